@@ -1,0 +1,93 @@
+//! What an objective hands back.
+
+use tch::Tensor;
+
+use super::{Value, Variable};
+
+/// A part of the critic's weights.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Part {
+    /// All but the last layer.
+    Features,
+    /// The last layer, with any label head.
+    Head,
+}
+
+/// Named terms to minimise, numbers to log, and variables to set afterwards. Each is averaged over the batch.
+#[derive(Debug, Default)]
+pub struct Loss {
+    /// The terms, whose sum is the loss.
+    pub terms: Vec<(&'static str, Value)>,
+    /// What is logged beside the terms.
+    pub logs: Vec<(&'static str, Value)>,
+    /// Weight decay, which is added to the gradient.
+    pub decays: Vec<(Part, f64)>,
+    assignments: Vec<(Value, Value)>,
+}
+
+impl Loss {
+    /// A loss of one term, named `adversarial`.
+    pub fn new(value: Value) -> Self {
+        Self::term("adversarial", value)
+    }
+
+    /// A loss of one named term.
+    pub fn term(name: &'static str, value: Value) -> Self {
+        Self::default().plus(name, value)
+    }
+
+    /// Adds a term. Its name shows in the logs, and in the message if it is ever NaN.
+    pub fn plus(mut self, name: &'static str, value: Value) -> Self {
+        self.terms.push((name, value.mean()));
+        self
+    }
+
+    /// Logs a number.
+    pub fn log(mut self, name: &'static str, value: Value) -> Self {
+        self.logs.push((name, tch::no_grad(|| value.mean())));
+        self
+    }
+
+    /// Adds `strength × weight` to the gradient of a part of the critic.
+    pub fn decay(mut self, part: Part, strength: f64) -> Self {
+        self.decays.push((part, strength));
+        self
+    }
+
+    /// Sets a variable once the gradient has been taken.
+    pub fn then_set(mut self, variable: &Variable, value: Value) -> Self {
+        self.assignments.push((variable.get(), value.detach().mean()));
+        self
+    }
+
+    /// This loss and another.
+    pub fn and(mut self, other: Loss) -> Self {
+        self.terms.extend(other.terms);
+        self.logs.extend(other.logs);
+        self.decays.extend(other.decays);
+        self.assignments.extend(other.assignments);
+        self
+    }
+
+    /// The sum of the terms.
+    pub fn total(&self) -> Value {
+        let terms = self.terms.iter().map(|(_, term)| term.clone());
+        terms.reduce(|sum, term| sum + term).expect("a loss has a term")
+    }
+
+    /// Sets the variables.
+    pub fn assign(&self) {
+        // One new value may be another variable itself, so all are read before any is written.
+        let values: Vec<Tensor> = self.assignments.iter().map(|(_, value)| over_generators(value)).collect();
+        for ((variable, _), value) in self.assignments.iter().zip(values) {
+            variable.tensor().shallow_clone().copy_(&value);
+        }
+    }
+}
+
+fn over_generators(value: &Value) -> Tensor {
+    match value.tensor().size()[1] {
+        1 => value.tensor().copy(),
+        _ => value.tensor().mean_dim(1, true, None),
+    }
+}

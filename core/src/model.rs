@@ -1,0 +1,42 @@
+//! The two networks.
+//!
+//! A model is written for one chain, from the layers in [`crate::nn`]. Samples are `[N, D]` or `[N, H, W, C]`.
+
+use anyhow::Result;
+use tch::Tensor;
+
+use crate::data::Shape;
+use crate::nn::{Layout, NormKind, Pass};
+
+/// Makes samples from noise.
+pub trait Generator {
+    /// From `[N, inputs]` to samples in the networks' [units](crate::units::Units).
+    fn forward(&self, pass: &Pass, input: &Tensor) -> Tensor;
+}
+
+/// The options of a [`Generator`].
+pub trait GeneratorSpec {
+    /// The length of the noise vector.
+    fn latent(&self) -> i64;
+
+    /// Declares the layers, or refuses the data. `inputs` is the latent's length plus that of a one-hot class.
+    fn build(&self, layout: &mut Layout, inputs: i64, shape: Shape) -> Result<Box<dyn Generator>>;
+}
+
+/// Finds features of samples. Core adds the linear layer that scores them, and any label head.
+pub trait Critic {
+    /// From samples to `[N, width]`.
+    fn features(&self, pass: &Pass, samples: &Tensor) -> Tensor;
+
+    /// The number of features.
+    fn width(&self) -> i64;
+}
+
+/// The options of a [`Critic`].
+pub trait CriticSpec {
+    /// Its norm, which decides whether scores are independent, and whether the last layer is spectrally normalised.
+    fn norm(&self) -> NormKind;
+
+    /// Declares the layers, or refuses the data.
+    fn build(&self, layout: &mut Layout, shape: Shape) -> Result<Box<dyn Critic>>;
+}

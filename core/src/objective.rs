@@ -1,0 +1,91 @@
+//! The losses of the game.
+
+use tch::{Kind, Tensor};
+
+use crate::game::{Game, Loss, Value, Variable};
+use crate::state::State;
+
+/// The two players' losses, each to be minimised.
+pub trait Objective {
+    /// What the critic minimises.
+    fn critic_loss(&self, game: &Game) -> Loss;
+
+    /// What the generator minimises.
+    fn generator_loss(&self, game: &Game) -> Loss;
+
+    /// The critic's weights moved back into the allowed set, if there is one. It runs after each critic update.
+    fn project(&self, _weights: &Tensor) -> Option<Tensor> {
+        None
+    }
+
+    /// The distance between real and fake that the critic witnesses, if the objective is one.
+    fn distance(&self, _game: &Game) -> Option<Estimate> {
+        None
+    }
+}
+
+/// A distance of the form `gap / √scale`. Both parts are means, so they can be averaged over batches.
+pub struct Estimate {
+    /// The mean score of real samples less that of fakes.
+    pub gap: Value,
+    /// The squared size of the critic, in the norm that the objective holds at 1.
+    pub scale: Value,
+}
+
+/// The options of an [`Objective`].
+pub trait ObjectiveSpec {
+    /// Makes the objective.
+    fn build(&self, setup: &Setup) -> Box<dyn Objective>;
+
+    /// What it asks of the rest of the spec.
+    fn needs(&self) -> Needs {
+        Needs::default()
+    }
+
+    /// Whether [`Objective::distance`] is a length, which grows with the data's units.
+    fn measures_length(&self) -> bool {
+        false
+    }
+}
+
+/// A term that is added to any objective's critic loss.
+pub trait Regularizer {
+    /// The term.
+    fn critic_loss(&self, game: &Game) -> Loss;
+}
+
+/// The options of a [`Regularizer`].
+pub trait RegularizerSpec {
+    /// Makes the regularizer.
+    fn build(&self, setup: &Setup) -> Box<dyn Regularizer>;
+
+    /// What it asks of the rest of the spec.
+    fn needs(&self) -> Needs {
+        Needs::default()
+    }
+}
+
+/// What a loss asks of the rest of the spec. A spec that cannot give it is refused before training.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Needs {
+    /// Each score must depend on its own sample alone, as it must for [`Game::gradient`]. This rules out batch norm.
+    pub independent_scores: bool,
+}
+
+/// What a loss is built from.
+pub struct Setup {
+    state: State,
+    critics: i64,
+}
+
+impl Setup {
+    /// For a game with this many critic chains.
+    pub fn new(state: State, critics: i64) -> Self {
+        Self { state, critics }
+    }
+
+    /// A number that lasts from update to update. Each critic has its own, it is kept in f64, and it is checkpointed.
+    pub fn variable(&self, name: &str, initial: f64) -> Variable {
+        Variable::new(self.state.full(name, &[self.critics, 1, 1, 1], initial, Kind::Double))
+    }
+}

@@ -1,0 +1,140 @@
+//! Defaults that suit the data, the objective and the sampler together.
+//!
+//! A plugin recommends settings in a list of rules:
+//!
+//! ```yaml
+//! - set: {train: {critic_steps: 2}}
+//! - when: {samples: images, sampler: [one, another]}
+//!   set: {sampler: {lr: 2e-4}}
+//! ```
+//!
+//! A rule holds if each key of `when` has the value given, or one of those listed. The keys are dotted keys of the
+//! spec, where `true` matches any value, and three facts: `samples` (`vectors` or `images`), `modes` (whether the true
+//! modes are known) and `classes` (whether the data has any).
+//!
+//! A rule never overrides the user. A later rule overrides an earlier one, and the order of precedence between plugins
+//! is: regularizers, objective, sampler, data, and last the program's [`Baseline`]. A block that names a `type` applies
+//! only to that type, and one that names none sets only the options that the chosen plugin has.
+
+use anyhow::{Context, Result};
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+
+use super::{as_block, type_name, yaml};
+use crate::data::Dataset;
+use crate::registry::{self, Kind};
+
+/// The rules that a program applies after all of its plugins'. They choose the plugins that a spec leaves out.
+pub struct Baseline(pub &'static str);
+
+inventory::collect!(Baseline);
+
+/// What rules may ask about the data.
+#[derive(Clone, Copy)]
+pub(super) struct Facts {
+    images: bool,
+    modes: bool,
+    classes: bool,
+}
+
+impl Facts {
+    pub const GUESSES: [Facts; 2] =
+        [Facts { images: false, modes: true, classes: true }, Facts { images: true, modes: false, classes: true }];
+
+    pub fn of(data: &Dataset) -> Self {
+        Self { images: data.shape().is_image(), modes: data.modes.is_some(), classes: !data.classes.is_empty() }
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Rule {
+    #[serde(default)]
+    when: Map<String, Value>,
+    set: Value,
+}
+
+impl Rule {
+    fn holds(&self, tree: &Value, facts: Facts) -> bool {
+        self.when.iter().all(|(key, wanted)| {
+            let found = match key.as_str() {
+                "samples" => json!(if facts.images { "images" } else { "vectors" }),
+                "modes" => json!(facts.modes),
+                "classes" => json!(facts.classes),
+                _ => key.split('.').fold(tree, |value, name| &value[name]).clone(),
+            };
+            let matches = |wanted: &Value| match wanted {
+                Value::Bool(wanted) => *wanted == !matches!(found, Value::Null | Value::Bool(false)),
+                _ => *wanted == found || type_name(&found).is_some_and(|name| wanted == name),
+            };
+            wanted.as_array().map_or_else(|| matches(wanted), |options| options.iter().any(matches))
+        })
+    }
+}
+
+/// Adds every recommended setting that `tree` lacks.
+pub(super) fn fill(tree: &mut Value, facts: Facts) -> Result<()> {
+    let own_sampler = tree["sampler"].clone();
+    let follows = tree["critic_sampler"].is_null();
+
+    // The objective and the sampler have rules of their own, so they are chosen first.
+    let mut probe = tree.clone();
+    apply_baseline(&mut probe, facts)?;
+    choose(tree, "objective", &probe);
+    let mut probe = tree.clone();
+    apply_plugin(&mut probe, Kind::Objective, &tree["objective"], facts)?;
+    apply_baseline(&mut probe, facts)?;
+    choose(tree, "sampler", &probe);
+
+    let regularizers = tree["regularizers"].as_array().cloned().unwrap_or_default();
+    let others = [(Kind::Objective, "objective"), (Kind::Sampler, "sampler"), (Kind::Data, "data")];
+    let others = others.map(|(kind, key)| (kind, tree[key].clone()));
+    for (kind, block) in regularizers.into_iter().map(|block| (Kind::Regularizer, block)).chain(others) {
+        apply_plugin(tree, kind, &block, facts)?;
+    }
+    apply_baseline(tree, facts)?;
+
+    let sampler = tree["sampler"].clone();
+    if follows && type_name(&tree["critic_sampler"]).is_none_or(|name| type_name(&sampler) == Some(name)) {
+        let recommended = std::mem::replace(&mut tree["critic_sampler"], own_sampler);
+        add_missing(&mut tree["critic_sampler"], &recommended);
+    }
+    add_missing(&mut tree["critic_sampler"], &sampler);
+    Ok(())
+}
+
+fn choose(tree: &mut Value, key: &str, probe: &Value) {
+    if let Some(name) = type_name(&probe[key]) {
+        as_block(&mut tree[key]).insert("type".into(), name.into());
+    }
+}
+
+fn apply_baseline(tree: &mut Value, facts: Facts) -> Result<()> {
+    inventory::iter::<Baseline>().try_for_each(|baseline| apply(tree, baseline.0, facts)).context("in the baseline")
+}
+
+fn apply_plugin(tree: &mut Value, kind: Kind, block: &Value, facts: Facts) -> Result<()> {
+    let Some(entry) = type_name(block).and_then(|name| registry::find(kind, name)) else { return Ok(()) };
+    apply(tree, entry.recommends, facts).with_context(|| format!("in what `{}` recommends", entry.name))
+}
+
+fn apply(tree: &mut Value, rules: &str, facts: Facts) -> Result<()> {
+    for rule in yaml::parse::<Option<Vec<Rule>>>(rules)?.iter().flatten().rev() {
+        if rule.holds(tree, facts) {
+            add_missing(tree, &rule.set);
+        }
+    }
+    Ok(())
+}
+
+fn add_missing(value: &mut Value, recommended: &Value) {
+    if value.is_null() {
+        *value = recommended.clone();
+    } else if (value.is_object() || value.is_string() && recommended.is_object())
+        && type_name(value).zip(type_name(recommended)).is_none_or(|(chosen, meant)| chosen == meant)
+    {
+        for (key, item) in as_block(&mut recommended.clone()) {
+            add_missing(as_block(value).entry(key).or_insert(Value::Null), item);
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! The description of a run.
+//!
+//! A [`Draft`] is a spec as the user wrote it. Resolving it checks every key and fills in every default, which gives a
+//! [`Spec`].
+
+pub mod defaults;
+
+mod blocks;
+mod conflicts;
+mod draft;
+mod problem;
+mod validate;
+mod yaml;
+
+use anyhow::Result;
+pub use blocks::{Chains, Head, Labels, Precision, Speed, Train};
+pub use draft::Draft;
+pub use problem::{Problem, Problems, nearest};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+pub use validate::FilePath;
+
+use crate::eval::EvalSpec;
+use crate::registry::{Plugin, tagged};
+
+/// A run, with nothing left out.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Spec {
+    /// The real samples.
+    pub data: Plugin<dyn tagged::Data>,
+    /// The network that makes samples.
+    pub generator: Plugin<dyn tagged::Generator>,
+    /// The network that scores them.
+    pub critic: Plugin<dyn tagged::Critic>,
+    /// The two players' losses.
+    pub objective: Plugin<dyn tagged::Objective>,
+    /// Terms added to the critic's loss.
+    #[serde(default)]
+    pub regularizers: Vec<Plugin<dyn tagged::Regularizer>>,
+    /// Random changes to all that the critic sees.
+    #[serde(default)]
+    pub augment: Vec<Plugin<dyn tagged::Augmentation>>,
+    /// How the generators move.
+    pub sampler: Plugin<dyn tagged::Sampler>,
+    /// How the critics move. Left out, it follows `sampler`, unless the objective needs another.
+    pub critic_sampler: Plugin<dyn tagged::Sampler>,
+    /// How many of each player there are.
+    #[serde(default)]
+    pub chains: Chains,
+    /// How the data's classes are used. Left out, they are not.
+    #[serde(default)]
+    pub labels: Option<Labels>,
+    /// The length and rhythm of the run.
+    #[serde(default)]
+    pub train: Train,
+    /// When and how the run is scored.
+    #[serde(default)]
+    pub eval: EvalSpec,
+    /// How the arithmetic is run.
+    #[serde(default)]
+    pub speed: Speed,
+    /// The source of all randomness in training.
+    #[serde(default)]
+    pub seed: u64,
+    /// `auto`, `cpu`, `cuda` or `cuda:N`. `auto` takes a GPU if there is one.
+    #[serde(default = "auto")]
+    #[schemars(extend("format" = "device"))]
+    pub device: String,
+}
+
+fn auto() -> String {
+    "auto".into()
+}
+
+impl Spec {
+    /// The spec as a tree.
+    pub fn to_value(&self) -> Value {
+        serde_json::to_value(self).expect("a spec is plain data")
+    }
+
+    /// The spec as a file that resolves to itself.
+    pub fn to_yaml(&self) -> Result<String> {
+        Ok(serde_saphyr::to_string(&self.to_value())?)
+    }
+
+    /// The dotted keys whose values differ from those of `other`.
+    pub fn differences(&self, other: &Spec) -> Vec<String> {
+        let mut keys = Vec::new();
+        differences("", &self.to_value(), &other.to_value(), &mut keys);
+        keys
+    }
+}
+
+fn differences(path: &str, a: &Value, b: &Value, keys: &mut Vec<String>) {
+    match (a, b) {
+        (Value::Object(fields), Value::Object(_)) if a["type"] == b["type"] => {
+            fields.iter().for_each(|(key, value)| differences(&join(path, key), value, &b[key], keys));
+        }
+        _ if a != b => keys.push(path.into()),
+        _ => {}
+    }
+}
+
+fn join(path: &str, key: &str) -> String {
+    if path.is_empty() { key.into() } else { format!("{path}.{key}") }
+}
+
+/// The name in a plugin's block, which may be a bare name.
+fn type_name(block: &Value) -> Option<&str> {
+    block.as_str().or_else(|| block["type"].as_str())
+}
+
+/// Turns a bare name, or nothing, into a block.
+fn as_block(value: &mut Value) -> &mut serde_json::Map<String, Value> {
+    match value {
+        Value::Object(_) => {}
+        Value::String(name) => *value = serde_json::json!({"type": name}),
+        _ => *value = serde_json::json!({}),
+    }
+    value.as_object_mut().expect("it was just made a block")
+}

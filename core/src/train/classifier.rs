@@ -1,0 +1,84 @@
+//! Predicting classes with a run's critics.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use anyhow::{Result, ensure};
+use tch::{Device, Kind, Tensor};
+
+use super::{CriticModel, Gan};
+use crate::nn::{Mode, Network};
+use crate::spec::Head;
+use crate::units::Units;
+
+const CALIBRATION_BINS: i64 = 15;
+const CHUNK: i64 = 256;
+
+/// The critics that stand for a run, as a classifier.
+pub struct Classifier {
+    model: Rc<CriticModel>,
+    members: Network,
+    units: Units,
+}
+
+/// What a [`Classifier`] makes of `N` samples.
+pub struct Prediction {
+    /// `[N, K]`, averaged over the critics.
+    pub probabilities: Tensor,
+    /// The entropy of each row, in nats.
+    pub uncertainty: Tensor,
+    /// The part of that entropy that is due to the critics disagreeing.
+    pub disagreement: Tensor,
+}
+
+impl Classifier {
+    /// A copy of the critics of `gan`, which must have been trained on labels.
+    pub fn of(gan: &Gan) -> Result<Self> {
+        let trained = gan.spec.labels.as_ref().is_some_and(|it| it.critic_weight > 0.0 || it.head == Head::Projection);
+        ensure!(trained, "this run has no classifier: its spec needs a `labels` block with a `critic_weight` above 0");
+        let members = gan.critics.player.members().network;
+        Ok(Self { model: gan.critics.model.clone(), members, units: gan.data.units.clone() })
+    }
+
+    /// Classifies samples that are in the data's units.
+    pub fn predict(&self, samples: &Tensor) -> Prediction {
+        let _guard = tch::no_grad_guard();
+        let entropy = |probabilities: &Tensor| probabilities.special_entr().sum_dim_intlist(-1, false, None);
+        let (means, entropies): (Vec<_>, Vec<_>) = (samples.split(CHUNK, 0).iter())
+            .map(|chunk| {
+                let input = self.units.to_network(&chunk.to_device(self.members.weights.device())).unsqueeze(0);
+                let logits = self.model.outputs(&self.members, Mode::EVALUATE, &input).remove(1);
+                let each = logits.softmax(-1, Kind::Double).to_device(Device::Cpu);
+                (each.mean_dim(0, false, None), entropy(&each).mean_dim(0, false, None))
+            })
+            .unzip();
+        let probabilities = Tensor::cat(&means, 0);
+        let uncertainty = entropy(&probabilities);
+        Prediction {
+            disagreement: (&uncertainty - Tensor::cat(&entropies, 0)).clamp_min(0.0),
+            probabilities,
+            uncertainty,
+        }
+    }
+}
+
+impl Prediction {
+    /// `error`, mean `log_likelihood` and expected `calibration_error`, over the samples whose label is not -1.
+    pub fn scores(&self, labels: &Tensor) -> BTreeMap<&'static str, f64> {
+        let known = labels.ge(0).nonzero().view([-1]);
+        if known.numel() == 0 {
+            return BTreeMap::new();
+        }
+        let (probabilities, labels) = (self.probabilities.index_select(0, &known), labels.index_select(0, &known));
+        let (confidence, guesses) = probabilities.max_dim(1, false);
+        let right = guesses.eq_tensor(&labels).to_kind(Kind::Double);
+        let bins = (&confidence * CALIBRATION_BINS).to_kind(Kind::Int64).clamp_max(CALIBRATION_BINS - 1);
+        let excess = bins.bincount(Some(confidence - &right), CALIBRATION_BINS);
+        let likelihood = probabilities.gather(1, &labels.unsqueeze(1), false).clamp_min(f64::MIN_POSITIVE);
+        BTreeMap::from([
+            ("error", 1.0 - right.mean(None).double_value(&[])),
+            ("log_likelihood", likelihood.log().mean(None).double_value(&[])),
+            ("calibration_error", excess.abs().sum(None).double_value(&[]) / known.numel() as f64),
+        ])
+    }
+}

@@ -1,0 +1,97 @@
+//! The critic's side of the game.
+
+use std::rc::Rc;
+
+use anyhow::Result;
+use tch::Kind;
+
+use super::{CriticModel, Panel, Player, Row, class_count};
+use crate::data::DataInfo;
+use crate::game::{Game, Loss, Part, Samples, Turn};
+use crate::nn::Mode;
+use crate::objective::{Objective, Regularizer, Setup};
+use crate::random::Streams;
+use crate::spec::Spec;
+use crate::state::State;
+
+/// The critics, with the losses that they minimise.
+pub struct Critics {
+    /// Their architecture.
+    pub model: Rc<CriticModel>,
+    /// Their weights.
+    pub player: Player,
+    /// The objective.
+    pub objective: Box<dyn Objective>,
+    regularizers: Vec<Box<dyn Regularizer>>,
+    label_weight: f64,
+    precision: Kind,
+}
+
+impl Critics {
+    /// Initialises the critics of `spec`, with their tensors in `state`.
+    pub fn new(spec: &Spec, data: &DataInfo, state: &State) -> Result<Self> {
+        let model = CriticModel::new(spec, data.shape, class_count(spec, &data.classes))?;
+        let (chains, sampler) = (spec.chains.critic, &*spec.critic_sampler);
+        let mut player = Player::new("critic", &model.layout, chains, sampler, state, spec.seed, data.count);
+        if spec.labels.is_some() {
+            // An average would need running statistics of its own, and predicting has no data to measure them on.
+            player.remember(spec, sampler, &state.scope("critic"), model.layout.buffers.is_empty());
+        }
+        let setup = |name: &str| Setup::new(state.scope(name), chains);
+        Ok(Self {
+            model: model.into(),
+            player,
+            objective: spec.objective.build(&setup("objective")),
+            regularizers: spec
+                .regularizers
+                .iter()
+                .map(|it| it.build(&setup(&format!("regularizer.{}", it.name()))))
+                .collect(),
+            label_weight: spec.labels.as_ref().map_or(0.0, |labels| labels.critic_weight),
+            precision: spec.speed.precision.kind(),
+        })
+    }
+
+    /// The critics as judges that train, but leave their running statistics alone.
+    pub fn panel<'a>(&'a self, streams: &'a Streams) -> Panel<'a> {
+        Panel { model: &self.model, network: &self.player.network, mode: Mode::train(&streams.layers, self.precision) }
+    }
+
+    /// The objective's critic loss, with the regularizers.
+    pub fn loss(&self, game: &Game) -> Loss {
+        // Regularizers go first, so that a pass made for an input gradient also gives the objective its scores.
+        let extra: Vec<Loss> = self.regularizers.iter().map(|regularizer| regularizer.critic_loss(game)).collect();
+        extra.into_iter().fold(self.objective.critic_loss(game), Loss::and)
+    }
+
+    /// One update of every critic.
+    pub fn update(&mut self, real: Samples, fake: Samples, labelled: Option<Samples>, streams: &Streams) -> Row {
+        let mut panel = self.panel(streams);
+        panel.mode = panel.mode.tracked();
+        let game = Game::new(&panel, Turn::Critic, real, fake, &streams.penalty);
+        let loss = match labelled {
+            None => self.loss(&game),
+            Some(labelled) => {
+                let game = game.with(labelled);
+                self.loss(&game).plus("labels", game.cross_entropy() * self.label_weight)
+            }
+        };
+        let gradient = self.player.network.gradient(&loss.total().tensor().sum(None), false);
+
+        let _guard = tch::no_grad_guard();
+        let (weights, sampler) = (&mut self.player.network.weights, &mut self.player.mover.sampler);
+        for &(part, strength) in &loss.decays {
+            let split = self.model.head_offset;
+            let (start, end) = if part == Part::Features { (0, split) } else { (split, i64::MAX) };
+            let _ = gradient.slice(1, start, end, 1).g_add_(&(weights.slice(1, start, end, 1) * strength));
+        }
+        sampler.step(weights, gradient, &streams.noise);
+        if let Some(allowed) = self.objective.project(weights) {
+            sampler.deflect(weights, &allowed);
+            weights.copy_(&allowed);
+        }
+        let row = Row::of(&loss);
+        loss.assign();
+        row
+    }
+}

@@ -1,0 +1,189 @@
+//! The training step.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use anyhow::Result;
+use ganzoo_torch::{Graph, RandomSource};
+use tch::{Device, Kind};
+
+use super::feed::Feed;
+use super::{Divergence, Gan, Log, Row, labelled_rows, one_hot};
+use crate::data::Dataset;
+use crate::game::{Game, Turn};
+use crate::random::Streams;
+use crate::spec::{Head, Precision};
+use crate::units::numbers;
+
+/// Eager updates before a capture, which let cuDNN and cuBLAS choose their kernels.
+const WARM_UP: usize = 3;
+/// Batches behind each number of [`Trainer::fit`].
+const FIT_BATCHES: u64 = 8;
+
+/// A [`Gan`] with its data.
+pub struct Trainer {
+    /// The run.
+    pub gan: Gan,
+    real: Feed,
+    held_out: Option<Feed>,
+    labelled: Option<Feed>,
+    streams: Rc<Streams>,
+    /// The critic's and the generator's, as are the logs.
+    graphs: Option<[(Graph, Row); 2]>,
+    logs: [Log; 2],
+}
+
+impl Trainer {
+    /// Runs one generator step: `train.critic_steps` updates of the critics, then one of the generators.
+    pub fn step(&mut self) {
+        let (step, critic_steps) = (self.gan.step, self.gan.spec.train.critic_steps);
+        for round in 0..critic_steps {
+            self.update(Turn::Critic, step * critic_steps + round);
+        }
+        self.update(Turn::Generator, step);
+        self.gan.step += 1;
+        self.gan.generators.finish_step(self.gan.step);
+        self.gan.critics.player.finish_step(self.gan.step);
+    }
+
+    fn update(&mut self, turn: Turn, index: u64) {
+        self.prepare(turn, index);
+        let row = match &self.graphs {
+            None => self.compute(turn),
+            Some(graphs) => {
+                let (graph, row) = &graphs[turn as usize];
+                graph.replay();
+                row.copy()
+            }
+        };
+        self.logs[turn as usize].push(self.gan.step + 1, row);
+    }
+
+    /// The host's part of an update: all that differs from one to the next.
+    pub fn prepare(&mut self, turn: Turn, index: u64) {
+        let (name, player) = match turn {
+            Turn::Critic => ("critic", &mut self.gan.critics.player),
+            Turn::Generator => ("generator", &mut self.gan.generators),
+        };
+        player.mover.prepare(self.gan.step, index);
+        self.streams.restart(name, index);
+        self.real.stage(&self.streams.data, self.gan.state.device());
+        if let Some(labelled) = self.labelled.as_mut().filter(|_| turn == Turn::Critic) {
+            labelled.stage(&self.streams.labels, self.gan.state.device());
+        }
+    }
+
+    /// The device's part of an update. Its shapes are fixed and it reads nothing back, so a graph can replay it.
+    pub fn compute(&mut self, turn: Turn) -> Row {
+        let real = self.real.draw(&self.streams.data);
+        if turn == Turn::Generator {
+            return self.gan.update_generators(real, &self.streams);
+        }
+        let labelled = self.labelled.as_ref().map(|feed| feed.draw(&self.streams.labels));
+        let fake = self.gan.fakes(&self.streams, turn);
+        self.gan.critics.update(real, fake, labelled, &self.streams)
+    }
+
+    /// Readies `gan` to train on `data`.
+    pub fn new(gan: Gan, data: &Dataset) -> Result<Self> {
+        Self::with_streams(gan, data, RandomSource::on_device)
+    }
+
+    /// As [`Trainer::new`]. With [`RandomSource::on_host`], a GPU draws the same numbers as a CPU, but cannot replay.
+    pub fn with_streams(mut gan: Gan, data: &Dataset, make: fn(u64, Device) -> RandomSource) -> Result<Self> {
+        let (spec, device) = (gan.spec.clone(), gan.state.device());
+        if let Device::Cuda(index) = device {
+            ganzoo_torch::allow_tf32(spec.speed.precision != Precision::F32);
+            if spec.speed.graphs {
+                ganzoo_torch::use_own_stream(index);
+            }
+        }
+        let mut real = Feed::new(&data.train, &gan.data.units, &spec, device);
+        let mut held_out = data.held_out.as_ref().map(|split| Feed::new(split, &gan.data.units, &spec, device));
+        let mut labelled = None;
+        if let Some(((rows, labels), options)) =
+            labelled_rows(&spec, data)?.zip(data.train.labels.as_ref()).zip(spec.labels.as_ref())
+        {
+            let classes = data.classes.len() as i64;
+            if let Some(bounds) = &mut gan.class_bounds {
+                bounds.copy_(
+                    &one_hot(&labels.index_select(0, &rows), classes).mean_dim(0, false, None).cumsum(0, Kind::Float),
+                );
+            }
+            labelled = (options.critic_weight > 0.0).then(|| real.labelled(labels, classes, Some(&rows)));
+            if options.head == Head::Projection {
+                real = real.labelled(labels, classes, None);
+                let held_labels = data.held_out.as_ref().and_then(|split| split.labels.as_ref());
+                held_out = held_out.zip(held_labels).map(|(feed, labels)| feed.labelled(labels, classes, None));
+            }
+        }
+        let (streams, logs) = (Streams::new(spec.seed, device, make).into(), ["critic", "generator"].map(Log::new));
+        let mut trainer = Self { gan, real, held_out, labelled, streams, graphs: None, logs };
+        if spec.speed.graphs && device.is_cuda() {
+            trainer.capture()?;
+        }
+        Ok(trainer)
+    }
+
+    fn capture(&mut self) -> Result<()> {
+        let (before, streams) = (self.gan.state.snapshot(), self.streams.clone());
+        self.graphs = Some([Turn::Critic, Turn::Generator].map(|turn| {
+            self.prepare(turn, 0);
+            (0..WARM_UP).for_each(|_| drop(self.compute(turn)));
+            let mut row = None;
+            let graph = Graph::capture(&streams.all(), || row = Some(self.compute(turn)));
+            (graph, row.expect("the capture ran the update"))
+        }));
+        self.gan.state.restore(&before)
+    }
+
+    /// The mean of all that was logged since the last call, with the samplers' diagnostics, or where the run diverged.
+    pub fn take_logs(&mut self) -> Result<BTreeMap<String, f64>, Divergence> {
+        let mut logs = match self.logs.each_mut().map(Log::take) {
+            [Err(critic), Err(generator)] if generator.step < critic.step => return Err(generator),
+            [critic, generator] => critic?.into_iter().chain(generator?).collect::<BTreeMap<_, _>>(),
+        };
+        for (name, player) in [("critic", &self.gan.critics.player), ("generator", &self.gan.generators)] {
+            let sums = numbers(&player.network.weights.sum_dim_intlist(1, false, None));
+            if let Some(chain) = sums.iter().position(|sum| !sum.is_finite()) {
+                return Err(Divergence { step: self.gan.step, player: name, chain, term: "weights" });
+            }
+            for (key, values) in player.mover.sampler.diagnostics() {
+                logs.insert(format!("{name}/{key}"), values.mean(None).double_value(&[]));
+            }
+        }
+        Ok(logs)
+    }
+
+    /// The critic's loss and distance on training samples and on held-out ones, against the same fakes. A gap between
+    /// the two is overfitting.
+    pub fn fit(&mut self) -> BTreeMap<String, f64> {
+        let (gan, streams) = (&self.gan, &self.streams);
+        let mut numbers = BTreeMap::new();
+        for (split, feed) in [("train", Some(&mut self.real)), ("held_out", self.held_out.as_mut())] {
+            let Some(feed) = feed else { continue };
+            let [mut loss, mut gap, mut scale] = [0.0; 3];
+            for index in 0..FIT_BATCHES {
+                streams.restart("fit", index);
+                feed.stage(&streams.data, gan.state.device());
+                let panel = gan.critics.panel(streams);
+                let game = Game::new(
+                    &panel,
+                    Turn::Critic,
+                    feed.draw(&streams.data),
+                    gan.fakes(streams, Turn::Critic),
+                    &streams.penalty,
+                );
+                loss += gan.critics.loss(&game).total().to_number() / FIT_BATCHES as f64;
+                if let Some(estimate) = gan.critics.objective.distance(&game) {
+                    gap += estimate.gap.to_number() / FIT_BATCHES as f64;
+                    scale += estimate.scale.to_number() / FIT_BATCHES as f64;
+                }
+            }
+            let named =
+                [("loss", loss), ("distance", gap / scale.sqrt())].into_iter().filter(|(_, value)| value.is_finite());
+            numbers.extend(named.map(|(name, value)| (format!("{name}/{split}"), value)));
+        }
+        numbers
+    }
+}

@@ -1,0 +1,18 @@
+//! What tch lacks. This is the only crate with C++ or `unsafe`.
+
+mod activation;
+mod convolution;
+mod cuda;
+mod derivative;
+mod ffi;
+mod memory;
+mod random;
+mod trace;
+
+pub use activation::leaky_relu;
+pub use convolution::Window;
+pub use cuda::{Graph, allow_tf32, use_own_stream};
+pub use derivative::with_derivative;
+pub use memory::{keep_freed_memory, map_bytes, with_floats, with_floats_mut};
+pub use random::RandomSource;
+pub use trace::trace_operations;
