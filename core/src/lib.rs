@@ -12,6 +12,7 @@ pub mod augment;
 pub mod checkpoint;
 pub mod data;
 pub mod device;
+pub mod download;
 pub mod eval;
 pub mod files;
 pub mod game;

@@ -1,0 +1,1 @@
+//! Files fetched once from the network.
