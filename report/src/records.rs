@@ -1,0 +1,110 @@
+//! The records that a run folder holds: `summary.json` and the lines of `metrics.jsonl`.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::{fmt, fs};
+
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Deserializer, Serialize};
+
+/// How a run stands.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    /// Training, or killed without warning.
+    #[default]
+    Running,
+    /// Interrupted after writing a checkpoint.
+    Stopped,
+    Ok,
+    /// A loss or a weight stopped being finite.
+    Diverged,
+    Failed,
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        self.serialize(formatter)
+    }
+}
+
+/// A run's `summary.json`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Summary {
+    pub format: u64,
+    pub status: Status,
+    /// Why the run diverged or failed.
+    pub message: Option<String>,
+    /// Generator updates done.
+    pub step: u64,
+    /// Generator updates planned.
+    pub steps: u64,
+    pub critic_updates: u64,
+    /// Training time, without evaluation.
+    pub seconds: f64,
+    pub device: String,
+    pub threads: usize,
+    /// The number of weights of each player.
+    pub weights: BTreeMap<String, u64>,
+    /// The data, in words.
+    pub data: String,
+    /// A hash of the data.
+    pub fingerprint: String,
+    /// How the scores were measured: a flat object.
+    pub protocol: serde_json::Value,
+    /// Whether `lower` or `higher` is better, for each score that can be ranked.
+    pub directions: BTreeMap<String, String>,
+    /// The last evaluation.
+    #[serde(deserialize_with = "finite_values")]
+    pub scores: BTreeMap<String, f64>,
+    /// Kept generator weights on their first two principal components, oldest first.
+    #[serde(default)]
+    pub weight_map: Vec<MapPoint>,
+}
+
+impl Summary {
+    /// The version of the run folder's layout.
+    pub const FORMAT: u64 = 1;
+
+    /// Reads the summary in a run folder.
+    pub fn read(folder: &Path) -> Result<Self> {
+        let path = folder.join("summary.json");
+        let cannot_read = || format!("cannot read {}", path.display());
+        let summary: Self =
+            serde_json::from_slice(&fs::read(&path).with_context(cannot_read)?).with_context(cannot_read)?;
+        ensure!(summary.format <= Self::FORMAT, "{} was written by a newer ganzoo", path.display());
+        Ok(summary)
+    }
+}
+
+/// One kept set of generator weights on a plane.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct MapPoint {
+    pub chain: i64,
+    pub x: f64,
+    pub y: f64,
+}
+
+/// One line of `metrics.jsonl`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Line {
+    pub step: u64,
+    pub critic_updates: u64,
+    /// Training time so far, without evaluation.
+    pub seconds: f64,
+    /// Losses and diagnostics.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty", deserialize_with = "finite_values")]
+    pub train: BTreeMap<String, f64>,
+    /// The critic on training and held-out data.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty", deserialize_with = "finite_values")]
+    pub fit: BTreeMap<String, f64>,
+    /// Scores of the samples.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty", deserialize_with = "finite_values")]
+    pub eval: BTreeMap<String, f64>,
+}
+
+/// JSON has no NaN or infinity. They are written as `null`, and read as absent.
+fn finite_values<'de, D: Deserializer<'de>>(deserializer: D) -> Result<BTreeMap<String, f64>, D::Error> {
+    let values = BTreeMap::<String, Option<f64>>::deserialize(deserializer)?;
+    Ok(values.into_iter().filter_map(|(name, value)| Some((name, value?))).collect())
+}
