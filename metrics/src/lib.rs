@@ -1,1 +1,30 @@
+//! Metrics and feature networks for ganzoo.
 
+mod class_match;
+mod features;
+mod fid;
+mod inception_score;
+mod js;
+mod kid;
+mod mmd;
+mod modes;
+mod moments;
+mod neighbours;
+mod shuffle;
+mod swd;
+mod tiles;
+
+/// What every metric needs.
+mod prelude {
+    pub use ganzoo_core::eval::Direction::{Higher, Lower};
+    pub use ganzoo_core::eval::{Direction, Metric, Setting, Side, Trial};
+    pub use ganzoo_core::prelude::*;
+    pub use ganzoo_core::tch::{Device, Kind};
+
+    pub type Scores = Vec<(&'static str, f64)>;
+
+    /// The value of a tensor with one element.
+    pub fn number(tensor: Tensor) -> f64 {
+        tensor.double_value(&[])
+    }
+}

@@ -1,0 +1,160 @@
+//! Scoring many sets of samples under one protocol.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result, ensure};
+use serde_json::{Map, Value, json};
+use tch::{Device, Tensor};
+
+use super::features::default_for;
+use super::{Direction, EvalSpec, Extractor, RealSplit, Setting, Side, Trial, cache};
+use crate::data::{Dataset, Shape, fingerprint};
+use crate::random::stream;
+use crate::registry::{Plugin, tagged};
+use crate::train::Ensemble;
+
+/// A spec's metrics, with the real samples made ready for them.
+pub struct Evaluator {
+    metrics: Vec<Plugin<dyn tagged::Metric>>,
+    data: Dataset,
+    extractor: Option<Box<dyn Extractor>>,
+    real: Side,
+    count: i64,
+    protocol: Map<String, Value>,
+    device: Device,
+}
+
+impl Evaluator {
+    /// Builds the feature network and takes the real samples' features, or finds both in the cache.
+    pub fn new(spec: &EvalSpec, data: &Dataset, device: Device) -> Result<Self> {
+        check(spec, data)?;
+        let samples = choose(real_samples(spec, data)?, if spec.metrics.is_empty() { 0 } else { spec.real_samples });
+        let content = fingerprint([&samples]);
+        let network = feature_network(spec, data)?;
+        let extractor = network.as_ref().map(|network| network.build(data, device)).transpose()?;
+        let provenance = extractor.as_ref().map(|extractor| extractor.provenance());
+
+        let mut protocol = Map::new();
+        let mut record = |key: &str, value: Value| protocol.insert(key.into(), value);
+        record("features", json!(network.as_ref().map_or("none", Plugin::name)));
+        record("samples", json!(spec.samples));
+        record("real_samples", json!(samples.size()[0]));
+        record("split", json!(spec.split));
+        record("resize", json!(provenance.as_ref().map_or("none", |it| &it.resize)));
+        record("real_fingerprint", json!(content));
+        if let Some(provenance) = &provenance {
+            record("features_fingerprint", json!(provenance.fingerprint));
+            record("comparable_with_papers", json!(provenance.as_in_papers));
+        }
+        for metric in &spec.metrics {
+            for (option, value) in json!(metric).as_object().into_iter().flatten().filter(|(key, _)| *key != "type") {
+                let flat = if value.is_array() { json!(value.to_string()) } else { value.clone() };
+                record(&format!("{}.{option}", metric.name()), flat);
+            }
+        }
+
+        let key = provenance.filter(|_| data.shape().is_image()).map(|it| format!("{content} by {}", it.fingerprint));
+        let make = || features_of(extractor.as_deref(), &samples, device);
+        let features = match &key {
+            Some(key) => cache::kept(key, || Ok(vec![make()]))?.remove(0).to_device(device),
+            None => make(),
+        };
+        let real = Side::new(samples, features, key);
+        let (metrics, data) = (spec.metrics.clone(), data.clone());
+        Ok(Self { metrics, data, extractor, real, count: spec.samples, protocol, device })
+    }
+
+    /// Every score of `samples`, which are in the data's units.
+    pub fn score(&self, samples: &Tensor) -> Result<BTreeMap<String, f64>> {
+        self.score_with_classes(samples, None)
+    }
+
+    /// Every score of the spec's number of samples, drawn from `ensemble` by `seed`.
+    pub fn score_ensemble(&self, ensemble: &Ensemble, seed: u64) -> Result<BTreeMap<String, f64>> {
+        self.score_with_classes(&ensemble.sample(self.count, seed).samples, ensemble.classes(self.count, seed).as_ref())
+    }
+
+    /// [`Evaluator::score`], given the class that each sample was asked to have.
+    pub fn score_with_classes(&self, samples: &Tensor, asked: Option<&Tensor>) -> Result<BTreeMap<String, f64>> {
+        let mut scores = BTreeMap::new();
+        if self.metrics.is_empty() {
+            return Ok(scores);
+        }
+        let _guard = tch::no_grad_guard();
+        let (shape, real_shape) = (Shape::of(samples), self.data.shape());
+        ensure!(shape == real_shape, "the generated samples are {shape}, and the real ones {real_shape}");
+        let finite = [samples.min(), samples.max()].iter().all(|end| end.double_value(&[]).is_finite());
+        ensure!(finite, "the generated samples hold a NaN or an infinity");
+
+        let extractor = self.extractor.as_deref();
+        let fake = Side::new(samples.shallow_clone(), features_of(extractor, samples, self.device), None);
+        let trial = Trial { data: &self.data, real: &self.real, fake: &fake, asked, extractor };
+        for metric in &self.metrics {
+            for (name, value) in metric.score(&trial).with_context(|| format!("cannot measure `{}`", metric.name()))? {
+                ensure!(value.is_finite(), "`{name}` overflows: the samples' values are too large to score");
+                scores.insert(name.into(), value);
+            }
+        }
+        Ok(scores)
+    }
+
+    /// How the scores are measured, as a flat object. Scores can be compared only if their protocols are equal.
+    pub fn protocol(&self) -> Value {
+        self.protocol.clone().into()
+    }
+}
+
+/// Fails if a metric or the feature network does not fit the data. It reads no samples.
+pub fn check(spec: &EvalSpec, data: &Dataset) -> Result<()> {
+    let real_count = real_samples(spec, data)?.size()[0].min(spec.real_samples);
+    let network = feature_network(spec, data)?;
+    if let Some(network) = &network {
+        network.check(data).with_context(|| format!("the feature network `{}` cannot be used", network.name()))?;
+    }
+    let setting =
+        Setting { data, real_count, fake_count: spec.samples, features: network.as_deref().map(|it| it as _) };
+    for (index, metric) in spec.metrics.iter().enumerate() {
+        let name = metric.name();
+        ensure!(spec.metrics[..index].iter().all(|other| other.name() != name), "the metric `{name}` is listed twice");
+        ensure!(real_count.min(spec.samples) >= 2, "scoring needs at least 2 real and 2 generated samples");
+        metric.check(&setting).with_context(|| format!("the metric `{name}` cannot be used"))?;
+    }
+    Ok(())
+}
+
+/// Which way each score that can be ranked is better.
+pub fn directions(spec: &EvalSpec) -> BTreeMap<String, Direction> {
+    spec.metrics.iter().flat_map(|metric| metric.ranks()).map(|(name, direction)| (name.into(), direction)).collect()
+}
+
+fn feature_network(spec: &EvalSpec, data: &Dataset) -> Result<Option<Plugin<dyn tagged::Features>>> {
+    match &spec.features {
+        _ if !spec.metrics.iter().any(|metric| metric.uses_features()) => Ok(None),
+        None if data.shape().is_image() => default_for(data).map(Some),
+        named => Ok(named.clone()),
+    }
+}
+
+fn features_of(extractor: Option<&dyn Extractor>, samples: &Tensor, device: Device) -> Tensor {
+    extractor.map_or_else(|| samples.flatten(1, -1).to_device(device), |network| network.all_features(samples, device))
+}
+
+fn real_samples<'a>(spec: &EvalSpec, data: &'a Dataset) -> Result<&'a Tensor> {
+    let split = match spec.split {
+        RealSplit::Train => &data.train,
+        RealSplit::HeldOut => {
+            data.held_out.as_ref().context("`eval.split` is `held-out`, but this data holds none out")?
+        }
+    };
+    Ok(&split.samples)
+}
+
+/// At most `limit` of the samples, in their own order. The choice is random because files are often sorted by class.
+fn choose(samples: &Tensor, limit: i64) -> Tensor {
+    let count = samples.size()[0];
+    if count <= limit {
+        return samples.shallow_clone();
+    }
+    let chosen = stream(0, "real samples", Device::Cpu).permutation(count).narrow(0, 0, limit);
+    samples.index_select(0, &chosen.sort(0, false).0)
+}

@@ -1,0 +1,143 @@
+use ganzoo_core::data::{Dataset, Shape, fingerprint};
+use ganzoo_core::device::use_threads;
+use ganzoo_core::eval::{Classes, Extractor, FeaturesSpec, Provenance, cache};
+use ganzoo_core::random::stream;
+use ganzoo_core::tch::{self, COptimizer, Reduction};
+
+use super::{require_images, shrinking, shrunk};
+use crate::prelude::*;
+
+const SIDE: i64 = 32;
+/// The channels and kernel size of each convolution. Each halves the image.
+const CONVOLUTIONS: [(i64, i64); 3] = [(32, 5), (64, 3), (96, 3)];
+const FEATURES: i64 = 128;
+const BATCH: i64 = 64;
+const PEAK_RATE: f64 = 3e-3;
+/// A small set is learnt by heart long before the full number of steps.
+const MOST_EPOCHS: i64 = 20;
+
+plugin! {
+    /// The 128 features of a small classifier that is trained on the data's own classes. It needs no download, and is the
+    /// default for images with classes.
+    ///
+    /// It has three convolutions and a hidden layer, and sees images at up to 32 × 32. It is trained once, on one CPU
+    /// thread from a fixed seed, and cached by the data's content. Its scores are not comparable with papers, nor
+    /// between data sets.
+    pub struct ClassifierSpec: Features("classifier") {
+        /// Training steps, of 64 images each. Training also ends after 20 passes over the labelled images.
+        #[schemars(range(min = 1, max = 1_000_000))]
+        steps: i64 = 1500,
+    }
+}
+
+impl FeaturesSpec for ClassifierSpec {
+    fn check(&self, data: &Dataset) -> Result<()> {
+        require_images(data)?;
+        ensure!(self.is_default_for(data), "it learns the data's classes, and there are fewer than 2");
+        Ok(())
+    }
+
+    fn is_default_for(&self, data: &Dataset) -> bool {
+        data.classes.len() >= 2 && data.train.labels.is_some()
+    }
+
+    fn classes(&self) -> Option<Classes> {
+        Some(Classes::OfTheData)
+    }
+
+    fn build(&self, data: &Dataset, device: Device) -> Result<Box<dyn Extractor>> {
+        let labels = data.train.labels.as_ref().context("the data has no labels")?;
+        let content = fingerprint([&data.train.samples, labels]);
+        let key = format!("classifier of {} classes, {} steps on {content}", data.classes.len(), self.steps);
+        let weights = cache::kept(&key, || {
+            eprintln!("Training the classifier that scores these images. It is kept for later runs.");
+            // The weights would otherwise depend on the thread count of whichever run came first.
+            let threads = tch::get_num_threads();
+            use_threads(1);
+            let weights = tch::with_grad(|| self.train(data, labels));
+            use_threads(threads as usize);
+            weights
+        })?;
+        Ok(Box::new(Classifier { weights: weights.iter().map(|weight| weight.to_device(device)).collect() }))
+    }
+}
+
+impl ClassifierSpec {
+    fn train(&self, data: &Dataset, labels: &Tensor) -> Result<Vec<Tensor>> {
+        let labelled = labels.ge(0).nonzero().view([-1]);
+        let count = labelled.size()[0];
+        ensure!(count > 0, "no training image has a class");
+        let network = Classifier::untrained(data.shape(), data.classes.len() as i64);
+        let mut optimizer = COptimizer::adam(PEAK_RATE, 0.9, 0.99, 0.0, 1e-8, false)?;
+        for weight in &network.weights {
+            optimizer.add_parameters(&weight.set_requires_grad(true), 0)?;
+        }
+        let random = stream(0, "classifier batches", Device::Cpu);
+        let steps = self.steps.min((MOST_EPOCHS * count / BATCH).max(50));
+        for step in 0..steps {
+            let progress = (step as f64 + 0.5) / steps as f64;
+            optimizer.set_learning_rate(PEAK_RATE * f64::min(progress / 0.1, (1.0 - progress) / 0.9))?;
+            let rows = labelled.index_select(0, &random.indices(BATCH, count));
+            let logits = network.classify(&network.features(&data.train.samples.index_select(0, &rows)));
+            optimizer.zero_grad()?;
+            logits
+                .cross_entropy_loss(&labels.index_select(0, &rows), None::<Tensor>, Reduction::Mean, -1, 0.0)
+                .backward();
+            optimizer.step()?;
+        }
+        Ok(network.weights.iter().map(Tensor::detach).collect())
+    }
+}
+
+struct Classifier {
+    /// A weight and a bias for each layer in turn.
+    weights: Vec<Tensor>,
+}
+
+impl Classifier {
+    fn untrained(shape: Shape, classes: i64) -> Self {
+        let dims = shape.dims();
+        let (mut height, mut width, mut channels) = (dims[0].min(SIDE), dims[1].min(SIDE), dims[2]);
+        let mut shapes = Vec::new();
+        for (outputs, kernel) in CONVOLUTIONS {
+            shapes.push(vec![outputs, channels, kernel, kernel]);
+            (height, width, channels) = ((height + 1) / 2, (width + 1) / 2, outputs);
+        }
+        shapes.extend([vec![FEATURES, height * width * channels], vec![classes, FEATURES]]);
+        let random = stream(0, "classifier weights", Device::Cpu);
+        let layer = |shape: &Vec<i64>| {
+            let inputs: i64 = shape[1..].iter().product();
+            [random.normal(shape) / (inputs as f64).sqrt(), Tensor::zeros([shape[0]], tch::kind::FLOAT_CPU)]
+        };
+        Self { weights: shapes.iter().flat_map(layer).collect() }
+    }
+
+    fn layer(&self, index: usize) -> (&Tensor, Option<&Tensor>) {
+        (&self.weights[2 * index], Some(&self.weights[2 * index + 1]))
+    }
+
+    fn classify(&self, features: &Tensor) -> Tensor {
+        let (weight, bias) = self.layer(CONVOLUTIONS.len() + 1);
+        features.relu().linear(weight, bias)
+    }
+}
+
+impl Extractor for Classifier {
+    fn provenance(&self) -> Provenance {
+        Provenance { fingerprint: fingerprint(&self.weights), resize: shrinking(SIDE), as_in_papers: false }
+    }
+
+    /// They are taken before the rectifier, so none is dead.
+    fn features(&self, images: &Tensor) -> Tensor {
+        let maps = CONVOLUTIONS.iter().enumerate().fold(shrunk(images, SIDE), |maps, (index, (_, kernel))| {
+            let (weight, bias) = self.layer(index);
+            maps.conv2d(weight, bias, [2; 2], [kernel / 2; 2], [1; 2], 1).relu_()
+        });
+        let (weight, bias) = self.layer(CONVOLUTIONS.len());
+        maps.permute([0, 2, 3, 1]).flatten(1, -1).linear(weight, bias)
+    }
+
+    fn logits(&self, features: &Tensor) -> Option<Tensor> {
+        Some(self.classify(features))
+    }
+}

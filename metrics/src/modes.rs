@@ -1,0 +1,53 @@
+use ganzoo_core::units::numbers;
+
+use crate::prelude::*;
+
+/// The part of its true share that a mode needs to count in `fair_modes`.
+const FAIR: f64 = 0.2;
+
+plugin! {
+    /// How well the samples cover a mixture whose modes are known.
+    ///
+    /// - `high_quality`: the share of samples within 3σ of a mode. Real data scores 0.989 in two dimensions, so more
+    ///   than that means shrunken modes.
+    /// - `modes`: how many modes have such a sample.
+    /// - `fair_modes`: how many have such samples to a fifth of their true share.
+    /// - `reverse_kl`: `Σ q ln(q / p)`, for the modes' shares `q` of those samples and their true shares `p`. With no
+    ///   such sample it takes its largest value, `−ln(min p)`.
+    pub struct ModesSpec: Metric("modes") {}
+}
+
+impl Metric for ModesSpec {
+    fn ranks(&self) -> Vec<(&'static str, Direction)> {
+        vec![("modes", Higher), ("fair_modes", Higher), ("high_quality", Higher), ("reverse_kl", Lower)]
+    }
+
+    fn uses_features(&self) -> bool {
+        false
+    }
+
+    fn check(&self, setting: &Setting) -> Result<()> {
+        ensure!(setting.data.modes.is_some(), "it needs a built-in mixture, whose modes are known");
+        Ok(())
+    }
+
+    fn score(&self, trial: &Trial) -> Result<Scores> {
+        let modes = trial.data.modes.as_ref().context("the modes are not known")?;
+        let shares = modes.shares();
+        let (nearest, distance) = modes.nearest(&trial.fake.samples);
+        let hits = numbers(&nearest.masked_select(&distance.le(1.0)).bincount(None::<Tensor>, shares.len() as i64));
+        let (good, all) = (hits.iter().sum::<f64>(), trial.fake.count() as f64);
+
+        let covered = || hits.iter().zip(&shares).filter(|(hits, _)| **hits > 0.0);
+        let reverse_kl = match good > 0.0 {
+            true => covered().map(|(hits, share)| hits / good * (hits / good / share).ln()).sum(),
+            false => -shares.iter().copied().filter(|share| *share > 0.0).fold(1.0, f64::min).ln(),
+        };
+        Ok(vec![
+            ("modes", covered().count() as f64),
+            ("fair_modes", covered().filter(|(hits, share)| **hits >= FAIR * *share * all - 1e-9).count() as f64),
+            ("high_quality", good / all),
+            ("reverse_kl", f64::max(reverse_kl, 0.0)),
+        ])
+    }
+}
