@@ -1,18 +1,19 @@
 //! Sources of real samples: generated mixtures, files, and public data sets by name.
+#![warn(missing_docs)]
 
 mod binary;
+mod cache;
+mod cifar;
 mod idx;
+mod images;
 mod mixtures;
+mod names;
+mod npy;
+mod open;
+mod published;
+mod splits;
+mod table;
 
-use ganzoo_core::data::{Dataset, Split};
-
-fn dataset(train: Split) -> Dataset {
-    let mut dataset = Dataset::new(train.samples);
-    dataset.train.labels = train.labels;
-    dataset
-}
-
-/// Names for columns that have none.
-fn numbered_columns(count: i64) -> Vec<String> {
-    (1..=count).map(|column| format!("x{column}")).collect()
-}
+pub use npy::write_npy;
+pub use open::{open, open_for};
+pub use published::Published;

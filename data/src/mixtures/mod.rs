@@ -11,6 +11,8 @@ use ganzoo_core::random::stream;
 use ganzoo_core::tch::{Device, Kind};
 use ganzoo_core::torch::RandomSource;
 
+use crate::splits;
+
 /// The most numbers that a generated split holds.
 const MOST_NUMBERS: i64 = 1 << 28;
 
@@ -34,15 +36,14 @@ trait Mixture: Modes + 'static {
             let modes = apportion(&shares, count).index_select(0, &random.permutation(count));
             Split { samples: self.draw(&modes, &random), labels: Some(modes) }
         });
+        let names = (0..shares.len()).map(|mode| mode.to_string()).collect();
         Ok(Dataset {
-            held_out: Some(held_out),
-            classes: (0..shares.len()).map(|mode| mode.to_string()).collect(),
             columns: match self.dimensions() {
                 2 => vec!["x".into(), "y".into()],
-                dimensions => crate::numbered_columns(dimensions),
+                dimensions => splits::numbered_columns(dimensions),
             },
             modes: Some(Arc::new(self)),
-            ..crate::dataset(train)
+            ..splits::dataset(train, Some(held_out), names)
         })
     }
 }
