@@ -1,21 +1,24 @@
 //! Tables, plots and HTML reports from ganzoo's run folders. This crate reads folders only and does not link libtorch.
 
-mod palette;
 pub mod pictures;
+pub mod plan;
+pub mod scores;
+pub mod statistics;
+
+mod chart;
+mod comparison;
+mod curves;
+mod folder;
+mod gallery;
+mod output;
+mod palette;
 mod records;
+mod run;
+mod settings;
 mod text;
 
-use std::fs;
-use std::path::Path;
-
-use anyhow::Result;
-
+pub use chart::{Axis, Chart, Series, line_chart};
+pub use comparison::write_comparison;
 pub use records::{Line, MapPoint, Status, Summary};
+pub use run::write_run;
 pub use text::csv_text;
-
-/// Writes `report.html` in a run folder.
-pub fn write_run(folder: &Path) -> Result<()> {
-    let summary = serde_json::to_string_pretty(&Summary::read(folder)?)?;
-    let page = minijinja::render!("<!doctype html><meta charset=utf-8><pre>{{ summary|e }}</pre>", summary);
-    Ok(fs::write(folder.join("report.html"), page)?)
-}

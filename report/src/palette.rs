@@ -19,3 +19,8 @@ pub const COUNT: usize = COLOURS.len();
 pub fn rgb(index: usize) -> [u8; 3] {
     COLOURS[index % COUNT]
 }
+
+pub fn css(index: usize) -> String {
+    let [red, green, blue] = rgb(index);
+    format!("#{red:02x}{green:02x}{blue:02x}")
+}

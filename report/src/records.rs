@@ -5,6 +5,7 @@ use std::path::Path;
 use std::{fmt, fs};
 
 use anyhow::{Context, Result, ensure};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize};
 
 /// How a run stands.
@@ -68,13 +69,15 @@ impl Summary {
 
     /// Reads the summary in a run folder.
     pub fn read(folder: &Path) -> Result<Self> {
-        let path = folder.join("summary.json");
-        let cannot_read = || format!("cannot read {}", path.display());
-        let summary: Self =
-            serde_json::from_slice(&fs::read(&path).with_context(cannot_read)?).with_context(cannot_read)?;
-        ensure!(summary.format <= Self::FORMAT, "{} was written by a newer ganzoo", path.display());
-        Ok(summary)
+        read_json(&folder.join("summary.json"), |summary: &Self| summary.format)
     }
+}
+
+pub(crate) fn read_json<T: DeserializeOwned>(path: &Path, format: impl Fn(&T) -> u64) -> Result<T> {
+    let cannot_read = || format!("cannot read {}", path.display());
+    let record = serde_json::from_slice(&fs::read(path).with_context(cannot_read)?).with_context(cannot_read)?;
+    ensure!(format(&record) <= Summary::FORMAT, "{} was written by a newer ganzoo", path.display());
+    Ok(record)
 }
 
 /// One kept set of generator weights on a plane.

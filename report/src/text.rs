@@ -7,3 +7,61 @@ pub fn csv_text(text: &str) -> String {
     let is_number = text.parse::<f64>().is_ok_and(f64::is_finite);
     if is_formula && !is_number { format!("'{text}") } else { text.to_owned() }
 }
+
+pub fn markdown(text: &str) -> String {
+    let escape = |c: char| if "\\`*_[]<>|&~$#".contains(c) { format!("\\{c}") } else { c.to_string() };
+    text.chars().map(escape).collect()
+}
+
+pub fn latex(text: &str) -> String {
+    let escape = |c| match c {
+        '&' | '%' | '$' | '#' | '_' | '{' | '}' => format!("\\{c}"),
+        // After `\\` or a rule, these would be read as an argument.
+        '[' | '*' | '(' => format!("{{{c}}}"),
+        '\\' => r"\textbackslash{}".into(),
+        '~' => r"\textasciitilde{}".into(),
+        '^' => r"\textasciicircum{}".into(),
+        '<' => r"\textless{}".into(),
+        '>' => r"\textgreater{}".into(),
+        '|' => r"\textbar{}".into(),
+        '±' => r"$\pm$".into(),
+        '×' => r"$\times$".into(),
+        '↑' => r"$\uparrow$".into(),
+        '↓' => r"$\downarrow$".into(),
+        _ => c.to_string(),
+    };
+    text.chars().map(escape).collect()
+}
+
+/// A spec's or a protocol's value, without JSON's quotes.
+pub fn plain(value: &serde_json::Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+}
+
+/// `value` to the last place of the first three significant digits of `scale`.
+pub fn number(value: f64, scale: f64) -> String {
+    let magnitude = if scale == 0.0 { 0 } else { scale.abs().log10().floor() as i32 };
+    if (-4..6).contains(&magnitude) {
+        format!("{value:.*}", (2 - magnitude).max(0) as usize)
+    } else {
+        format!("{value:.2e}")
+    }
+}
+
+pub fn duration(seconds: f64) -> String {
+    match seconds {
+        ..100.0 => format!("{seconds:.1} s"),
+        ..6000.0 => format!("{:.1} min", seconds / 60.0),
+        _ => format!("{:.1} h", seconds / 3600.0),
+    }
+}
+
+/// `12,000`.
+pub fn grouped(count: u64) -> String {
+    if count < 1000 { count.to_string() } else { format!("{},{:03}", grouped(count / 1000), count % 1000) }
+}
+
+/// `1 seed`, `5 seeds`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(count as u64), if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,60 @@
+//! Reads a run folder.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use crate::scores::{self, Score};
+use crate::{Line, Status, Summary};
+
+/// What a run has written so far.
+pub struct Run {
+    pub folder: PathBuf,
+    pub summary: Summary,
+    pub lines: Vec<Line>,
+}
+
+impl Run {
+    pub fn read(folder: &Path) -> Result<Self> {
+        let summary = Summary::read(folder)?;
+        // A run that failed at once has no log, and one that was killed may end in half a line.
+        let log = fs::read(folder.join("metrics.jsonl")).unwrap_or_default();
+        let lines = serde_json::Deserializer::from_slice(&log).into_iter().map_while(Result::ok).collect();
+        Ok(Self { folder: folder.into(), summary, lines })
+    }
+
+    /// A run that has written nothing.
+    pub fn unstarted(folder: &Path) -> Self {
+        Self { folder: folder.into(), summary: Summary::default(), lines: Vec::new() }
+    }
+
+    pub fn is_ok(&self) -> bool {
+        self.summary.status == Status::Ok
+    }
+
+    /// A score at the last checkpoint.
+    pub fn last(&self, name: &str) -> Option<f64> {
+        self.summary.scores.get(name).copied()
+    }
+
+    /// The best of a score over training, with its step, unless choosing it would use held-out labels.
+    pub fn best(&self, score: &Score) -> Option<(f64, u64)> {
+        let values = self.lines.iter().filter_map(|line| Some((*line.eval.get(&score.name)?, line.step)));
+        let best = values.min_by(|a, b| score.order(Some(a.0), Some(b.0)));
+        best.filter(|_| !scores::reads_held_out_labels(&score.name))
+    }
+
+    /// The pictures named `samples/PREFIX-NUMBER.png`, in order.
+    pub fn pictures(&self, prefix: &str) -> Vec<(u64, PathBuf)> {
+        let entries = fs::read_dir(self.folder.join("samples")).into_iter().flatten().flatten();
+        let numbered = entries.filter_map(|entry| {
+            let name = entry.file_name().into_string().ok()?;
+            let number = name.strip_prefix(prefix)?.strip_prefix('-')?.strip_suffix(".png")?.parse().ok()?;
+            Some((number, entry.path()))
+        });
+        let mut pictures: Vec<_> = numbered.collect();
+        pictures.sort();
+        pictures
+    }
+}

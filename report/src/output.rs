@@ -1,0 +1,38 @@
+//! Fills templates and writes files.
+
+use std::path::Path;
+use std::sync::LazyLock;
+use std::{fs, process};
+
+use anyhow::{Context, Result};
+use minijinja::value::Serde;
+use minijinja::{AutoEscape, Environment};
+use serde::Serialize;
+
+macro_rules! templates {
+    ($($name:literal),*) => { [$(($name, include_str!(concat!("../templates/", $name)))),*] };
+}
+
+static TEMPLATES: LazyLock<Environment> = LazyLock::new(|| {
+    let mut environment = Environment::new();
+    environment.set_auto_escape_callback(|_| AutoEscape::Html);
+    for (name, source) in
+        templates!("chart.svg", "page.html", "parts.html", "run.html", "comparison.html", "style.css", "script.js")
+    {
+        environment.add_template(name, source).expect("the built-in templates are valid");
+    }
+    environment
+});
+
+/// Fills a template, escaping all text that it does not mark as safe.
+pub fn render(template: &str, context: impl Serialize) -> String {
+    let filled = TEMPLATES.get_template(template).and_then(|template| template.render(Serde(context)));
+    filled.expect("the built-in templates suit their contexts")
+}
+
+/// Replaces a file in one move, so that a reader or a kill never meets half of it.
+pub fn save(folder: &Path, name: &str, contents: impl AsRef<[u8]>) -> Result<()> {
+    let (partial, path) = (folder.join(format!(".partial-{}-{name}", process::id())), folder.join(name));
+    let saved = fs::write(&partial, contents).and_then(|()| fs::rename(&partial, &path));
+    saved.inspect_err(|_| drop(fs::remove_file(&partial))).with_context(|| format!("cannot write {}", path.display()))
+}
