@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use safetensors::{Dtype, SafeTensors, View};
@@ -51,13 +51,24 @@ impl Checkpoint {
     /// Reads a file, or says how it is damaged.
     pub fn load(path: &Path) -> Result<Self> {
         let (tensors, metadata) = load_tensors(path)?;
-        let field = |name: &str| metadata.get(name).with_context(|| format!("{} is no checkpoint", path.display()));
+        let field = |name: &str| metadata.get(name).with_context(|| Damaged(path.into()));
+        field("checksum")?;
         let format = field("format")?;
         if *format != FORMAT.to_string() {
             bail!("{} has format {format}, and this release reads format {FORMAT}; upgrade ganzoo", path.display());
         }
         let header = serde_json::from_str(field("run")?).with_context(|| format!("cannot use {}", path.display()))?;
         Ok(Self { header, tensors })
+    }
+}
+
+/// A file whose bytes are not those that were written.
+#[derive(Debug)]
+pub struct Damaged(pub PathBuf);
+
+impl std::fmt::Display for Damaged {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(formatter, "{} is damaged", self.0.display())
     }
 }
 
@@ -80,15 +91,15 @@ pub fn save_tensors(
 /// Reads a safetensors file onto the CPU, and tests its checksum if it has one.
 pub fn load_tensors(path: &Path) -> Result<Contents> {
     let bytes = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-    parse(&bytes).with_context(|| format!("{} is damaged", path.display()))
+    parse(&bytes).with_context(|| Damaged(path.into()))
 }
 
 fn parse(bytes: &[u8]) -> Result<Contents> {
-    let mut metadata = SafeTensors::read_metadata(bytes)?.1.metadata().clone().unwrap_or_default();
+    let metadata = SafeTensors::read_metadata(bytes)?.1.metadata().clone().unwrap_or_default();
     let views: BTreeMap<_, _> = SafeTensors::deserialize(bytes)?.tensors().into_iter().collect();
-    if let Some(expected) = metadata.remove("checksum") {
+    if let Some(expected) = metadata.get("checksum") {
         let found = checksum(views.iter().map(|(name, view)| (name.as_str(), view.data())), &metadata);
-        ensure!(found == expected, "its contents do not match its checksum");
+        ensure!(found == *expected, "its contents do not match its checksum");
     }
     let tensors = views.into_iter().map(|(name, view)| {
         let (kind, _) =
@@ -104,7 +115,7 @@ fn checksum<'a>(tensors: impl Iterator<Item = (&'a str, &'a [u8])>, metadata: &H
     for (name, bytes) in tensors {
         hasher.update(name.as_bytes()).update(bytes);
     }
-    for (key, text) in BTreeMap::from_iter(metadata) {
+    for (key, text) in BTreeMap::from_iter(metadata.iter().filter(|(key, _)| *key != "checksum")) {
         hasher.update(key.as_bytes()).update(text.as_bytes());
     }
     hasher.finalize().to_hex().to_string()

@@ -19,6 +19,7 @@ pub mod game;
 pub mod model;
 pub mod nn;
 pub mod objective;
+pub mod plane;
 pub mod random;
 pub mod registry;
 pub mod sampler;

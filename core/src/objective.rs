@@ -32,6 +32,14 @@ pub struct Estimate {
     pub scale: Value,
 }
 
+impl Estimate {
+    /// The gap that a critic of slope 1 would give, from the slope between real and fake: a Wasserstein estimate.
+    pub fn per_unit_slope(game: &Game) -> Self {
+        let gap = game.real_scores().mean() - game.fake_scores().mean();
+        Self { gap, scale: game.gradient(&game.between()).squared_norm().mean() }
+    }
+}
+
 /// The options of an [`Objective`].
 pub trait ObjectiveSpec {
     /// Makes the objective.

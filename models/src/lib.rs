@@ -1,1 +1,10 @@
+//! Generators and critics.
 
+mod conv_ssl;
+mod dcgan;
+mod mlp;
+mod pyramid;
+mod resnet;
+
+/// The slope of a leaky rectifier below 0.
+const LEAK: f64 = 0.2;

@@ -1,1 +1,23 @@
+//! The command line with every built-in plugin. A crate that no code names is not linked, hence the `use` lines.
 
+use ganzoo_adam as _;
+pub use ganzoo_cli::main;
+use ganzoo_data as _;
+use ganzoo_diffaugment as _;
+use ganzoo_fisher as _;
+use ganzoo_gradient_penalties as _;
+use ganzoo_hinge as _;
+use ganzoo_least_squares as _;
+use ganzoo_lecam as _;
+use ganzoo_metrics as _;
+use ganzoo_models as _;
+use ganzoo_relativistic as _;
+use ganzoo_rmsprop as _;
+use ganzoo_sgd as _;
+use ganzoo_sghmc as _;
+use ganzoo_sobolev as _;
+use ganzoo_standard as _;
+use ganzoo_wgan_clip as _;
+use ganzoo_wgan_gp as _;
+
+ganzoo_core::inventory::submit!(ganzoo_core::spec::defaults::Baseline(include_str!("defaults.yaml")));

@@ -57,6 +57,11 @@ impl Norm {
         Self { kind, affine: Some(affine), running }
     }
 
+    /// Whether it hands back its input itself.
+    pub fn is_identity(&self) -> bool {
+        self.affine.is_none()
+    }
+
     /// Normalises `[N, C]` or `[N, C, H, W]`.
     pub fn forward(&self, pass: &Pass, x: Tensor) -> Tensor {
         let Some(affine) = self.affine else { return x };

@@ -5,6 +5,7 @@ use serde_json::Value;
 
 use super::{Head, Labels, Spec};
 use crate::data::Dataset;
+use crate::eval;
 use crate::nn::NormKind;
 use crate::registry::{Plugin, tagged};
 use crate::train::{CriticModel, GeneratorModel, class_count, labelled_rows};
@@ -55,7 +56,8 @@ fn with_data(spec: &Spec, data: &Dataset) -> Vec<Conflict> {
     let labels = labelled_rows(spec, data).err();
     let generator = GeneratorModel::new(spec, shape, classes).err().filter(|_| labels.is_none());
     let critic = CriticModel::new(spec, shape, classes).err();
-    let mut errors = vec![("labels", labels), ("generator", generator), ("critic", critic)];
+    let eval = eval::check(&spec.eval, data).err();
+    let mut errors = vec![("labels", labels), ("generator", generator), ("critic", critic), ("eval", eval)];
     errors.extend(spec.augment.iter().map(|augmentation| ("augment", augmentation.check(shape).err())));
     errors.into_iter().filter_map(|(key, error)| Some((key, format!("{:#}", error?)))).collect()
 }

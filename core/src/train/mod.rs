@@ -11,6 +11,7 @@ mod labels;
 mod log;
 mod player;
 mod trainer;
+mod witness;
 
 pub use classifier::{Classifier, Prediction};
 pub use critic_model::{CriticModel, Panel};
@@ -22,6 +23,7 @@ pub use labels::{class_count, labelled_rows, one_hot};
 pub use log::{Divergence, Log, Row};
 pub use player::{Members, Player};
 pub use trainer::Trainer;
+pub use witness::Witness;
 
 use anyhow::{Result, ensure};
 

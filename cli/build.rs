@@ -1,0 +1,4 @@
+fn main() {
+    // The built-in specs are embedded.
+    println!("cargo::rerun-if-changed=../specs");
+}

@@ -1,0 +1,26 @@
+//! `ganzoo check`.
+
+use anyhow::Result;
+use ganzoo_core::device;
+
+use crate::specs::{self, SpecArgs};
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  ganzoo check spec.yaml --set objective=wgan-gp")]
+pub struct Args {
+    #[command(flatten)]
+    spec: SpecArgs,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let draft = args.spec.draft()?;
+    if draft.get("compare").is_some() {
+        return crate::compare::check(&draft);
+    }
+    let (spec, _) = specs::load(&draft)?;
+    if let Err(error) = device::choose(&spec.device) {
+        eprintln!("note: on this machine, {error}");
+    }
+    print!("{}", spec.to_yaml()?);
+    Ok(())
+}

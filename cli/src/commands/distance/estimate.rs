@@ -1,0 +1,115 @@
+//! Trains a critic on part of two sets, picks its best state on a second part, and scores it on a third.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result, ensure};
+use ganzoo_core::data::{Dataset, Shape};
+use ganzoo_core::device;
+use ganzoo_core::random::stream;
+use ganzoo_core::spec::Spec;
+use ganzoo_core::tch::{Device, Tensor};
+use ganzoo_core::train::Witness;
+use ganzoo_core::units::Units;
+use statrs::distribution::{ContinuousCDF, StudentsT};
+
+use crate::failure::Failed;
+use crate::progress::Progress;
+
+const FEWEST: i64 = 20;
+/// How often the critic is tried on the validation part.
+const TRIALS: u64 = 30;
+const MOST_VALIDATION: i64 = 50_000;
+/// The jackknife's fewest blocks, and the most numbers in one.
+const BLOCKS: i64 = 50;
+const BLOCK_NUMBERS: i64 = 1 << 18;
+
+pub struct Found {
+    pub distance: f64,
+    pub interval: [f64; 2],
+    pub held_out: i64,
+    /// The objective's logs over the last stretch of training.
+    pub logs: BTreeMap<String, f64>,
+}
+
+pub fn distance(spec: &Spec, sets: [&Tensor; 2]) -> Result<Found> {
+    let smaller = sets[0].size()[0].min(sets[1].size()[0]);
+    ensure!(smaller >= FEWEST, "each set needs at least {FEWEST} samples, and one has {smaller}");
+    let (test_count, validation_count) = (smaller * 2 / 5, (smaller / 10).min(MOST_VALIDATION));
+    // One order for sets of one size keeps a row and its twin in the same part, so neither leaks into the other's score.
+    let parts = sets.map(|set| {
+        let order = stream(spec.seed, "parts", Device::Cpu).permutation(set.size()[0]);
+        let counts = [test_count, validation_count, set.size()[0] - test_count - validation_count];
+        order.split_with_sizes(counts, 0).iter().map(|rows| set.index_select(0, rows)).collect::<Vec<_>>()
+    });
+    let [test, validation, train] = [0, 1, 2].map(|part| parts.each_ref().map(|set| set[part].shallow_clone()));
+
+    let mut info = Dataset::new(Tensor::cat(&train, 0)).info()?;
+    let unit = if spec.objective.measures_length() { share_one_unit(&mut info.units) } else { 1.0 };
+    device::use_threads(spec.speed.threads.unwrap_or(if info.shape.numel() < 256 { 1 } else { device::cores() }));
+    let mut witness = Witness::new(spec, &info, train, device::choose(&spec.device)?)?;
+
+    let not_a_distance = || format!("`{}` is not a distance; try fisher, wgan-gp or sobolev", spec.objective.name());
+    let validate =
+        |witness: &Witness| blocks(witness, &validation).map(|blocks| ratio(&blocks)).with_context(not_a_distance);
+    let mut best = (validate(&witness)?.max(f64::MIN), witness.state.snapshot());
+    let (progress, mut logs) = (Progress::new(spec.train.steps), BTreeMap::new());
+    for step in 1..=spec.train.steps {
+        witness.step();
+        progress.reach(step);
+        // A small set is soon overfitted, so the early steps are tried more densely.
+        if step.is_multiple_of(spec.train.steps.div_ceil(TRIALS)) || step.is_power_of_two() || step == spec.train.steps
+        {
+            logs = witness.take_logs().map_err(|divergence| Failed(divergence.to_string()))?;
+            let score = validate(&witness)?;
+            if score >= best.0 {
+                best = (score, witness.state.snapshot());
+            }
+        }
+    }
+    witness.state.restore(&best.1)?;
+
+    let blocks = blocks(&witness, &test).with_context(not_a_distance)?;
+    let (estimate, margin) = (ratio(&blocks), jackknife_margin(&blocks)?);
+    // A distance is never negative, though its estimate can be.
+    let [distance, low, high] = [estimate, estimate - margin, estimate + margin].map(|value| value.max(0.0) * unit);
+    Ok(Found { distance, interval: [low, high], held_out: test_count, logs })
+}
+
+/// Scales every column alike, since a length depends on their proportions, and returns that scale.
+fn share_one_unit(units: &mut Units) -> f64 {
+    let Units::Columns { spread, .. } = units else { return 1.0 };
+    let unit = (spread.iter().map(|spread| spread * spread).sum::<f64>() / spread.len() as f64).sqrt();
+    spread.fill(unit);
+    unit
+}
+
+/// The gap and the scale on each of some nearly equal blocks of the two sets.
+fn blocks(witness: &Witness, sets: &[Tensor; 2]) -> Option<Vec<[f64; 2]>> {
+    let count = sets[0].size()[0];
+    let blocks = (count * Shape::of(&sets[0]).numel() / BLOCK_NUMBERS).max(BLOCKS).min(count);
+    let [first, second] = sets.each_ref().map(|set| set.tensor_split(blocks, 0));
+    first.iter().zip(&second).map(|(first, second)| witness.measure([first, second])).collect()
+}
+
+fn ratio(blocks: &[[f64; 2]]) -> f64 {
+    let [gap, scale] = totals(blocks);
+    quotient(gap, scale, blocks.len() as f64)
+}
+
+fn totals(blocks: &[[f64; 2]]) -> [f64; 2] {
+    [0, 1].map(|part| blocks.iter().map(|block| block[part]).sum())
+}
+
+fn quotient(gap: f64, scale: f64, count: f64) -> f64 {
+    if scale > 0.0 { gap / (scale * count).sqrt() } else { 0.0 }
+}
+
+/// Half the width of the 95% interval, from leaving out one block at a time.
+fn jackknife_margin(blocks: &[[f64; 2]]) -> Result<f64> {
+    let (count, [gap, scale]) = (blocks.len() as f64, totals(blocks));
+    let without: Vec<f64> =
+        blocks.iter().map(|block| quotient(gap - block[0], scale - block[1], count - 1.0)).collect();
+    let mean = without.iter().sum::<f64>() / count;
+    let variance = without.iter().map(|value| (value - mean).powi(2)).sum::<f64>() * (count - 1.0) / count;
+    Ok(StudentsT::new(0.0, 1.0, count - 1.0)?.inverse_cdf(0.975) * variance.sqrt())
+}

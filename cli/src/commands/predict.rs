@@ -1,0 +1,77 @@
+//! `ganzoo predict`.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use ganzoo_core::files;
+use ganzoo_core::tch::Tensor;
+use ganzoo_core::train::Classifier;
+use ganzoo_core::units::numbers;
+use ganzoo_report::csv_text;
+
+use crate::run::RunFolder;
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  ganzoo predict runs/labelled new-photos/ --out classes.csv")]
+pub struct Args {
+    /// The folder of a run that was trained with `labels`
+    dir: PathBuf,
+    /// The samples to classify: a folder of images, a table or a .npy file
+    data: PathBuf,
+    /// The table to write, with a row for each sample in order
+    #[arg(long, value_name = "FILE.csv")]
+    out: PathBuf,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let gan = RunFolder::open(&args.dir)?.gan()?;
+    let (classifier, known) = (Classifier::of(&gan)?, &gan.data);
+    let data = ganzoo_data::open(&args.data, Some(known.shape))?;
+    data.notes.iter().for_each(|note| eprintln!("{note}"));
+
+    // A table's columns are matched by name, so their order and any others do not matter.
+    let positions: Option<Vec<i64>> = known
+        .columns
+        .iter()
+        .map(|name| data.columns.iter().position(|other| other == name).map(|at| at as i64))
+        .collect();
+    let samples = match positions.filter(|positions: &Vec<i64>| !positions.is_empty()) {
+        Some(positions) => data.train.samples.index_select(1, &Tensor::from_slice(&positions)),
+        None => {
+            let named = !known.columns.is_empty() && !data.columns.is_empty();
+            ensure!(
+                !named,
+                "{} needs the columns that the run was trained on: {}",
+                args.data.display(),
+                known.columns.join(", ")
+            );
+            ensure!(
+                data.shape() == known.shape,
+                "{} holds {}, and the run takes {}",
+                args.data.display(),
+                data.shape(),
+                known.shape
+            );
+            data.train.samples.shallow_clone()
+        }
+    };
+
+    let prediction = classifier.predict(&samples);
+    let labels = numbers(&prediction.probabilities.argmax(1, false));
+    let extras = Tensor::stack(&[&prediction.uncertainty, &prediction.disagreement], 1);
+    let values = numbers(&Tensor::cat(&[&prediction.probabilities, &extras], 1));
+    files::write_atomically(&args.out, |file| {
+        let mut table = csv::Writer::from_writer(file);
+        let probabilities = known.classes.iter().map(|class| format!("p_{class}"));
+        let last = ["uncertainty", "disagreement"].into_iter().chain(data.sources.first().map(|_| "file"));
+        table.write_record(["label".into()].into_iter().chain(probabilities).chain(last.map(String::from)))?;
+        for (index, (&label, row)) in labels.iter().zip(values.chunks(known.classes.len() + 2)).enumerate() {
+            let (label, file) =
+                (csv_text(&known.classes[label as usize]), data.sources.get(index).map(|file| csv_text(file)));
+            table.write_record([label].into_iter().chain(row.iter().map(|value| format!("{value:.8}"))).chain(file))?;
+        }
+        Ok(table.flush()?)
+    })?;
+    eprintln!("wrote {} predictions to {}", labels.len(), args.out.display());
+    Ok(())
+}

@@ -1,0 +1,37 @@
+//! `ganzoo train`.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use ganzoo_core::device;
+
+use crate::run::{self, RunFolder};
+use crate::specs::{self, SpecArgs};
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  ganzoo train spec.yaml\n  ganzoo train spec.yaml --out runs/gp --set objective=wgan-gp --set seed=1"
+)]
+pub struct Args {
+    #[command(flatten)]
+    spec: SpecArgs,
+    /// A new or empty folder [default: runs/NAME, numbered if that is taken]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let draft = args.spec.draft()?;
+    ensure!(
+        draft.get("compare").is_none(),
+        "this spec is a comparison; use `ganzoo compare`, or add `--set compare=null` for one run"
+    );
+    let (spec, data) = specs::load(&draft)?;
+    let device = device::choose(&spec.device)?;
+    let info = data.info()?;
+    let folder = match &args.out {
+        Some(path) => RunFolder::create(path)?,
+        None => RunFolder::create_numbered(&args.spec.default_out())?,
+    };
+    run::in_foreground(run::Job { folder, spec, data, info, device })
+}

@@ -1,0 +1,5 @@
+//! Comparisons.
+
+pub fn check(_: &ganzoo_core::spec::Draft) -> anyhow::Result<()> {
+    Ok(())
+}

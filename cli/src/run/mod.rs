@@ -1,0 +1,71 @@
+//! Runs: their folders, and the loop around the training step.
+
+pub mod pictures;
+
+mod folder;
+mod job;
+mod journal;
+mod observer;
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use anyhow::Result;
+pub use folder::{RunFolder, lock_folder};
+use ganzoo_report::{Status, Summary};
+pub use job::{Job, check_continues, default_threads};
+use signal_hook::consts::{SIGINT, SIGTERM};
+
+use crate::failure::Failed;
+use crate::progress::Progress;
+
+/// A flag that Ctrl-C and SIGTERM set. A second Ctrl-C ends the process at once.
+pub fn stop_flag() -> Result<Arc<AtomicBool>> {
+    let stop = Arc::new(AtomicBool::new(false));
+    signal_hook::flag::register_conditional_shutdown(SIGINT, 1, stop.clone())?;
+    for signal in [SIGINT, SIGTERM] {
+        signal_hook::flag::register(signal, stop.clone())?;
+    }
+    Ok(stop)
+}
+
+/// Runs a job with a progress bar, and prints how it ended.
+pub fn in_foreground(job: Job) -> Result<()> {
+    let (spec, folder) = (&job.spec, job.folder.path().display());
+    let device = ganzoo_core::device::name(job.device);
+    eprintln!(
+        "{} + {} on {} {}, on {device}, in {folder}",
+        spec.objective.name(),
+        spec.sampler.name(),
+        job.info.count,
+        job.info.shape
+    );
+
+    let progress = Progress::new(spec.train.steps);
+    let summary = job.run(&*stop_flag()?, &|step, summary| {
+        if step == summary.step {
+            progress.say(scores(summary).join("  "));
+        }
+        progress.reach(step);
+    })?;
+    drop(progress);
+
+    let message = summary.message.as_deref().unwrap_or_default();
+    let failure = match summary.status {
+        Status::Ok => {
+            println!("{} steps in {:.1} s", summary.step, summary.seconds);
+            scores(&summary).iter().for_each(|score| println!("{score}"));
+            println!("report: {}", job.folder.path().join("report.html").display());
+            return Ok(());
+        }
+        Status::Stopped => {
+            format!("stopped at step {}, with a checkpoint; continue with `ganzoo resume {folder}`", summary.step)
+        }
+        _ => format!("{message}\nAny checkpoint in {folder} is from before that, and is whole."),
+    };
+    Err(Failed(failure).into())
+}
+
+fn scores(summary: &Summary) -> Vec<String> {
+    summary.scores.iter().map(|(name, &value)| format!("{name}: {}", (value * 1e4).round() / 1e4)).collect()
+}

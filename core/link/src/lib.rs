@@ -1,0 +1,1 @@
+//! Links a binary to libtorch.

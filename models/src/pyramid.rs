@@ -1,0 +1,35 @@
+//! The sizes that a convolutional model passes through.
+
+use ganzoo_core::data::Shape;
+use ganzoo_core::prelude::*;
+
+const SIDES: std::ops::RangeInclusive<i64> = 8..=256;
+
+pub struct Pyramid {
+    pub channels: i64,
+    /// Heights and widths, from the image's own, each half the last and rounded down, until a side is under 8.
+    pub sizes: Vec<[i64; 2]>,
+}
+
+impl Pyramid {
+    pub fn of(shape: Shape) -> Result<Self> {
+        let Shape::Image { channels, height, width } = shape else {
+            bail!("this model needs images, and the data is {shape}; use `mlp`");
+        };
+        ensure!(
+            SIDES.contains(&height) && SIDES.contains(&width),
+            "this model takes sides of 8 to 256 pixels, and the data is {shape}; set `data.size`"
+        );
+        let halve = |&[height, width]: &[i64; 2]| (height.min(width) >= 8).then_some([height / 2, width / 2]);
+        Ok(Self { channels, sizes: std::iter::successors(Some([height, width]), halve).collect() })
+    }
+
+    /// How many times the image is halved.
+    pub fn stages(&self) -> usize {
+        self.sizes.len() - 1
+    }
+
+    pub fn smallest(&self) -> [i64; 2] {
+        self.sizes[self.stages()]
+    }
+}

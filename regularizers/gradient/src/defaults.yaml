@@ -1,0 +1,1 @@
+- set: {critic: {norm: none}}

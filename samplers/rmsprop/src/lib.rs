@@ -1,0 +1,55 @@
+//! RMSprop.
+
+use ganzoo_core::prelude::*;
+use ganzoo_core::torch::RandomSource;
+
+plugin! {
+    /// RMSprop (Tieleman and Hinton, 2012), step for step as in PyTorch.
+    ///
+    /// ```text
+    /// v ← αv + (1 − α)g²        θ ← θ − lr · g / (√v + eps)
+    /// ```
+    pub struct RmspropSpec: Sampler("rmsprop") {
+        /// The rate.
+        #[schemars(range(min = 0))]
+        lr: f64 = 2e-4,
+        /// The decay of the mean square.
+        #[schemars(range(min = 0, max = 0.999_999))]
+        alpha: f64 = 0.99,
+        /// Keeps the divisor above 0.
+        #[schemars(extend("exclusiveMinimum" = 0))]
+        eps: f64 = 1e-8,
+        /// How the rate changes.
+        schedule: Schedule = Schedule::default(),
+    }
+}
+
+impl SamplerSpec for RmspropSpec {
+    fn build(&self, setup: &mut SamplerSetup) -> Box<dyn PosteriorSampler> {
+        let Self { lr, alpha, eps, .. } = *self;
+        Box::new(Rmsprop {
+            alpha,
+            eps,
+            square: setup.zeros("square"),
+            stride: setup.scheduled(move |now| -lr * now.rate),
+        })
+    }
+
+    fn schedule(&self) -> &Schedule {
+        &self.schedule
+    }
+}
+
+struct Rmsprop {
+    alpha: f64,
+    eps: f64,
+    square: Tensor,
+    stride: Tensor,
+}
+
+impl PosteriorSampler for Rmsprop {
+    fn step(&mut self, weights: &mut Tensor, mut gradient: Tensor, _: &RandomSource) {
+        let _ = self.square.lerp_(&(&gradient * &gradient), 1.0 - self.alpha);
+        let _ = weights.addcdiv_(&gradient.g_mul_(&self.stride), &self.square.sqrt().g_add_scalar_(self.eps));
+    }
+}

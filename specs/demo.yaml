@@ -1,0 +1,11 @@
+# The five methods on eight Gaussians in a ring.
+data: ring
+compare:
+  seeds: 3
+  variants:
+    standard: {objective: standard}
+    wgan-clip: {objective: wgan-clip}
+    wgan-gp: {objective: wgan-gp}
+    fisher: {objective: fisher}
+    bayesian: {objective: standard, sampler: sghmc}
+    ensemble: {objective: standard, chains: {generator: 10}}
