@@ -2,6 +2,7 @@
 #include "bridge.h"
 
 #include <ATen/Context.h>
+#include <ATen/TracerMode.h>
 #include <ATen/ops/convolution_backward.h>
 #include <ATen/ops/leaky_relu.h>
 #include <ATen/record_function.h>
@@ -75,6 +76,8 @@ char *gz_set_derivative(const at::Tensor *output, const at::Tensor *const *input
 void gz_assign(at::Tensor *slot, const at::Tensor *value) { *slot = *value; }
 
 bool gz_grad_enabled() { return c10::GradMode::is_enabled(); }
+
+bool gz_is_tracing() { return at::tracer::impl::is_dispatch_enabled(); }
 
 void gz_trace_begin() {
   trace.str("");

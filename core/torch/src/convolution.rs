@@ -2,6 +2,7 @@
 
 use tch::Tensor;
 
+use crate::patches::Patches;
 use crate::{ffi, with_derivative};
 
 /// How a square filter slides over an image. Images are `[N, C, H, W]` and filters `[out, in, k, k]`.
@@ -31,6 +32,20 @@ impl Window {
 
     /// The transpose of [`Window::convolve`], which takes `maps` back to images of this height and width.
     pub fn transpose(self, maps: &Tensor, filter: &Tensor, [height, width]: [i64; 2]) -> Tensor {
+        if ffi::gz_is_tracing() {
+            // This form leaves the batch size out of a TorchScript trace.
+            let kernel = filter.size()[2];
+            let spare = [height, width].map(|side| (side + 2 * self.padding - kernel) % self.stride);
+            return maps.conv_transpose2d(
+                filter,
+                None::<Tensor>,
+                [self.stride; 2],
+                [self.padding; 2],
+                spare,
+                1,
+                [1; 2],
+            );
+        }
         let forward = || {
             // Only its shape and channels-last layout are read.
             let shape = [maps.size()[0], height, width, filter.size()[1]];
@@ -46,6 +61,14 @@ impl Window {
     }
 
     fn backward(self, gradient: &Tensor, images: &Tensor, filter: &Tensor, of_filter: bool) -> Tensor {
+        if let Some(patches) = Patches::if_faster(self, gradient, images, filter) {
+            let _guard = tch::no_grad_guard();
+            return if of_filter {
+                patches.filter_gradient(gradient, images)
+            } else {
+                patches.image_gradient(gradient, filter)
+            };
+        }
         let mut result = Tensor::new();
         let [gradient, images, filter] = [gradient, images, filter].map(Tensor::as_ptr);
         let Self { stride, padding } = self;

@@ -19,6 +19,7 @@ unsafe extern "C" {
     ) -> Status;
     pub fn gz_assign(slot: *mut C_tensor, value: *const C_tensor);
     pub safe fn gz_grad_enabled() -> bool;
+    pub safe fn gz_is_tracing() -> bool;
     pub safe fn gz_trace_begin();
     pub safe fn gz_trace_end() -> *mut c_char;
     pub safe fn gz_allow_tf32(allow: bool);

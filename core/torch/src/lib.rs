@@ -6,6 +6,7 @@ mod cuda;
 mod derivative;
 mod ffi;
 mod memory;
+mod patches;
 mod random;
 mod trace;
 
