@@ -173,6 +173,6 @@ impl<T: OfKind + ?Sized> JsonSchema for Plugin<T> {
     }
 
     fn json_schema(_: &mut SchemaGenerator) -> Schema {
-        json_schema!({"x-plugin": T::KIND.name()})
+        json_schema!({"type": ["string", "object"], "x-plugin": T::KIND.name()})
     }
 }
