@@ -45,13 +45,3 @@ pub fn main() -> ExitCode {
         command.run()
     })
 }
-
-mod pending {
-    use ganzoo_core::data::{Dataset, Shape};
-    pub fn open(_: &std::path::Path, _: Option<Shape>) -> anyhow::Result<Dataset> {
-        anyhow::bail!("reading data by path is not built yet")
-    }
-    pub fn write_npy(_: &std::path::Path, _: &ganzoo_core::tch::Tensor) -> anyhow::Result<()> {
-        anyhow::bail!("writing .npy is not built yet")
-    }
-}

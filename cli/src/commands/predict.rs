@@ -26,7 +26,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let gan = RunFolder::open(&args.dir)?.gan()?;
     let (classifier, known) = (Classifier::of(&gan)?, &gan.data);
-    let data = crate::pending::open(&args.data, Some(known.shape))?;
+    let data = ganzoo_data::open(&args.data, Some(known.shape))?;
     data.notes.iter().for_each(|note| eprintln!("{note}"));
 
     // A table's columns are matched by name, so their order and any others do not matter.

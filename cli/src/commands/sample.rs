@@ -73,7 +73,7 @@ pub fn run(args: Args) -> Result<()> {
 }
 
 fn read_latents(path: &Path, count: Option<i64>, length: i64) -> Result<Tensor> {
-    let latents = crate::pending::open(path, None)?.train.samples;
+    let latents = ganzoo_data::open(path, None)?.train.samples;
     let size = latents.size();
     ensure!(size[1..] == [length], "{} has shape {size:?}, and this generator takes [N, {length}]", path.display());
     let count = count.unwrap_or(size[0]);
@@ -113,7 +113,7 @@ fn writer(path: &Path, shape: Shape) -> Result<Writer> {
 }
 
 fn write_npy(path: &Path, samples: &Tensor, data: &DataInfo) -> Result<()> {
-    crate::pending::write_npy(path, &samples.to_kind(if data.shape.is_image() { Kind::Uint8 } else { Kind::Float }))
+    ganzoo_data::write_npy(path, &samples.to_kind(if data.shape.is_image() { Kind::Uint8 } else { Kind::Float }))
 }
 
 fn write_picture(path: &Path, samples: &Tensor, data: &DataInfo) -> Result<()> {

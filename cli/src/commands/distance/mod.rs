@@ -35,8 +35,8 @@ pub fn run(args: Args) -> Result<()> {
     draft.set(&format!("objective={}", args.objective))?;
     args.overrides.apply(draft.clone())?.check()?;
 
-    let a = crate::pending::open(&args.a, None)?;
-    let b = crate::pending::open(&args.b, Some(a.shape()))?;
+    let a = ganzoo_data::open(&args.a, None)?;
+    let b = ganzoo_data::open(&args.b, Some(a.shape()))?;
     a.notes.iter().chain(&b.notes).for_each(|note| eprintln!("{note}"));
     ensure!(
         a.shape() == b.shape(),
