@@ -50,6 +50,12 @@ pub trait ObjectiveSpec {
         Needs::default()
     }
 
+    /// The terms that hold part of themselves constant on purpose. `ganzoo verify` does not compare their gradients
+    /// with finite differences.
+    fn stops_gradient(&self) -> &[&str] {
+        &[]
+    }
+
     /// Whether [`Objective::distance`] is a length, which grows with the data's units.
     fn measures_length(&self) -> bool {
         false
@@ -70,6 +76,12 @@ pub trait RegularizerSpec {
     /// What it asks of the rest of the spec.
     fn needs(&self) -> Needs {
         Needs::default()
+    }
+
+    /// The terms that hold part of themselves constant on purpose. `ganzoo verify` does not compare their gradients
+    /// with finite differences.
+    fn stops_gradient(&self) -> &[&str] {
+        &[]
     }
 }
 

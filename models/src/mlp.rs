@@ -2,7 +2,7 @@
 
 use ganzoo_core::data::Shape;
 use ganzoo_core::model::{Critic, CriticSpec, Generator, GeneratorSpec};
-use ganzoo_core::nn::{Layout, Linear, Norm, NormKind, Pass, leaky_relu};
+use ganzoo_core::nn::{Init, Layout, Linear, Norm, NormKind, Pass, leaky_relu};
 use ganzoo_core::prelude::*;
 
 plugin! {
@@ -21,6 +21,9 @@ plugin! {
         /// The rectifiers' slope below 0.
         #[schemars(range(min = 0, max = 1))]
         slope: f64 = crate::LEAK,
+        /// Hidden weights start uniform within ±gain/√inputs. 1 is PyTorch's default, and 2.4 keeps the variance.
+        #[schemars(extend("exclusiveMinimum" = 0))]
+        gain: f64 = 1.0,
     }
 }
 
@@ -37,6 +40,9 @@ plugin! {
         /// The rectifiers' slope below 0.
         #[schemars(range(min = 0, max = 1))]
         slope: f64 = crate::LEAK,
+        /// Hidden weights start uniform within ±gain/√inputs. 1 is PyTorch's default, and 2.4 keeps the variance.
+        #[schemars(extend("exclusiveMinimum" = 0))]
+        gain: f64 = 1.0,
         /// The deviation of the Gaussian noise on the input while training.
         #[schemars(range(min = 0))]
         input_noise: f64 = 0.0,
@@ -53,13 +59,19 @@ struct Hidden {
 }
 
 impl Hidden {
-    fn new(layout: &mut Layout, inputs: i64, widths: &[i64], norm: NormKind, slope: f64) -> Self {
+    fn new(layout: &mut Layout, inputs: i64, widths: &[i64], norm: NormKind, slope: f64, gain: f64) -> Self {
         layout.stackable = true;
         let mut hidden = Self { layers: Vec::new(), slope, width: inputs };
         for (index, &width) in widths.iter().enumerate() {
-            let name = format!("hidden{index}");
+            let (name, bound) = (format!("hidden{index}"), (hidden.width as f64).powf(-0.5));
             hidden.layers.push((
-                Linear::new(layout, &name, hidden.width, width),
+                Linear::with_init(
+                    layout,
+                    &name,
+                    [hidden.width, width],
+                    Init::Uniform(gain * bound),
+                    Some(Init::Uniform(bound)),
+                ),
                 Norm::new(layout, &format!("{name}.norm"), norm, width),
             ));
             hidden.width = width;
@@ -87,7 +99,7 @@ impl GeneratorSpec for MlpGeneratorSpec {
 
     fn build(&self, layout: &mut Layout, inputs: i64, shape: Shape) -> Result<Box<dyn Generator>> {
         layout.spectral = self.norm == NormKind::Spectral;
-        let hidden = Hidden::new(layout, inputs, &self.hidden, self.norm, self.slope);
+        let hidden = Hidden::new(layout, inputs, &self.hidden, self.norm, self.slope, self.gain);
         Ok(Box::new(MlpGenerator { output: Linear::new(layout, "output", hidden.width, shape.numel()), hidden, shape }))
     }
 }
@@ -111,7 +123,7 @@ impl CriticSpec for MlpCriticSpec {
     }
 
     fn build(&self, layout: &mut Layout, shape: Shape) -> Result<Box<dyn Critic>> {
-        let hidden = Hidden::new(layout, shape.numel(), &self.hidden, self.norm, self.slope);
+        let hidden = Hidden::new(layout, shape.numel(), &self.hidden, self.norm, self.slope, self.gain);
         Ok(Box::new(MlpCritic { hidden, spec: self.clone(), shape }))
     }
 }

@@ -26,37 +26,18 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let gan = RunFolder::open(&args.dir)?.gan()?;
     let (classifier, known) = (Classifier::of(&gan)?, &gan.data);
-    let data = ganzoo_data::open(&args.data, Some(known.shape))?;
+    let data = ganzoo_data::open_for(&args.data, known)?;
     data.notes.iter().for_each(|note| eprintln!("{note}"));
 
-    // A table's columns are matched by name, so their order and any others do not matter.
-    let positions: Option<Vec<i64>> = known
-        .columns
-        .iter()
-        .map(|name| data.columns.iter().position(|other| other == name).map(|at| at as i64))
-        .collect();
-    let samples = match positions.filter(|positions: &Vec<i64>| !positions.is_empty()) {
-        Some(positions) => data.train.samples.index_select(1, &Tensor::from_slice(&positions)),
-        None => {
-            let named = !known.columns.is_empty() && !data.columns.is_empty();
-            ensure!(
-                !named,
-                "{} needs the columns that the run was trained on: {}",
-                args.data.display(),
-                known.columns.join(", ")
-            );
-            ensure!(
-                data.shape() == known.shape,
-                "{} holds {}, and the run takes {}",
-                args.data.display(),
-                data.shape(),
-                known.shape
-            );
-            data.train.samples.shallow_clone()
-        }
-    };
+    ensure!(
+        data.shape() == known.shape,
+        "{} holds {}, and the run takes {}",
+        args.data.display(),
+        data.shape(),
+        known.shape
+    );
 
-    let prediction = classifier.predict(&samples);
+    let prediction = classifier.predict(&data.train.samples);
     let labels = numbers(&prediction.probabilities.argmax(1, false));
     let extras = Tensor::stack(&[&prediction.uncertainty, &prediction.disagreement], 1);
     let values = numbers(&Tensor::cat(&[&prediction.probabilities, &extras], 1));

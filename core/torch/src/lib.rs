@@ -5,6 +5,7 @@ mod convolution;
 mod cuda;
 mod derivative;
 mod ffi;
+mod gaussian;
 mod memory;
 mod patches;
 mod random;

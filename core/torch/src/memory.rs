@@ -18,11 +18,11 @@ pub fn keep_freed_memory() {
 
 /// The bytes of `file` from `offset` on, as a flat uint8 tensor that is paged in on demand.
 ///
-/// The mapping lasts as long as the process. Writes to the tensor never reach the file.
+/// The mapping lasts as long as the process. The tensor must not be written to.
 pub fn map_bytes(file: &File, offset: u64) -> io::Result<Tensor> {
     // SAFETY: the mapping is private and never unmapped, so it outlives every view of the tensor.
     unsafe {
-        let bytes = Box::leak(Box::new(MmapOptions::new().offset(offset).no_reserve_swap().map_copy(file)?));
+        let bytes = Box::leak(Box::new(MmapOptions::new().offset(offset).map_copy_read_only(file)?));
         Ok(Tensor::from_blob(bytes.as_ptr(), &[bytes.len() as i64], &[1], Kind::Uint8, Device::Cpu))
     }
 }

@@ -6,11 +6,10 @@ use std::ptr;
 
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
-use rand_distr::StandardNormal;
 use tch::{Device, Kind, Tensor};
 use torch_sys::C_tensor;
 
-use crate::{ffi, with_floats_mut};
+use crate::{ffi, gaussian, with_floats_mut};
 
 /// One stream of random numbers.
 pub struct RandomSource {
@@ -55,12 +54,12 @@ impl RandomSource {
 
     /// Unit Gaussians, as f32.
     pub fn normal(&self, shape: &[i64]) -> Tensor {
-        self.floats(shape, |engine| engine.sample(StandardNormal), ffi::gz_fill_normal)
+        self.floats(shape, gaussian::fill, ffi::gz_fill_normal)
     }
 
     /// Uniform draws from [0, 1), as f32.
     pub fn uniform(&self, shape: &[i64]) -> Tensor {
-        self.floats(shape, |engine| engine.random(), ffi::gz_fill_uniform)
+        self.floats(shape, |values, engine| values.fill_with(|| engine.random()), ffi::gz_fill_uniform)
     }
 
     /// `count` independent integers from 0 to `bound - 1`, as i64.
@@ -95,16 +94,13 @@ impl RandomSource {
     fn floats(
         &self,
         shape: &[i64],
-        draw: impl Fn(&mut Xoshiro256PlusPlus) -> f32,
+        draw: impl Fn(&mut [f32], &mut Xoshiro256PlusPlus),
         fill: unsafe extern "C" fn(*mut c_void, *mut C_tensor) -> ffi::Status,
     ) -> Tensor {
         match &self.engine {
             Engine::Host(engine) => {
                 let mut values = Tensor::empty(shape, (Kind::Float, Device::Cpu));
-                // A local copy stays in registers.
-                let mut local = engine.borrow().clone();
-                with_floats_mut(&mut values, |floats| floats.fill_with(|| draw(&mut local)));
-                engine.replace(local);
+                with_floats_mut(&mut values, |floats| draw(floats, &mut engine.borrow_mut()));
                 values.to_device(self.device)
             }
             Engine::Cuda(generator) => {
