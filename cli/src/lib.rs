@@ -39,6 +39,8 @@ pub struct Cli {
 pub fn main() -> ExitCode {
     let command = Cli::parse().command;
     ganzoo_core::torch::keep_freed_memory();
+    // libtorch lets cuDNN round to TF32 unless told otherwise.
+    ganzoo_core::torch::allow_tf32(false);
     failure::exit_code(|| {
         commands::doctor::check_libtorch()?;
         ganzoo_core::registry::check_names()?;

@@ -11,6 +11,8 @@ fn main() {
 
     let mut build = cc::Build::new();
     build.cpp(true).std("c++17").opt_level(1).debug(false).warnings(false).include(root.join("include"));
+    // As libtorch is built; some of its types have another layout without it.
+    build.define("NDEBUG", None);
     let cuda_headers = cuda_headers(root).filter(|_| lib.join("libc10_cuda.so").exists());
     if let Some(headers) = &cuda_headers {
         build.define("GANZOO_CUDA", None).include(headers).include(headers.join("cccl"));

@@ -95,6 +95,7 @@ impl Trainer {
         if let Device::Cuda(index) = device {
             ganzoo_torch::allow_tf32(spec.speed.precision != Precision::F32);
             if spec.speed.graphs {
+                tch::Cuda::cudnn_set_benchmark(true);
                 ganzoo_torch::use_own_stream(index);
             }
         }

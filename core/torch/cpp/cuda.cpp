@@ -16,6 +16,8 @@ extern "C" {
 
 char *gz_use_own_stream(int device) {
   return WITH_CUDA(const auto index = static_cast<c10::DeviceIndex>(device); c10::cuda::set_device(index);
+                   // The pool goes round 32 streams, so a thread keeps the one it has.
+                   if (c10::cuda::getCurrentCUDAStream(index) != c10::cuda::getDefaultCUDAStream(index)) return;
                    // Tensors made so far were queued on another stream.
                    c10::cuda::getCurrentCUDAStream(index).synchronize();
                    c10::cuda::setCurrentCUDAStream(c10::cuda::getStreamFromPool(false, index)));

@@ -13,9 +13,5 @@ pub fn leaky_relu(x: Tensor, slope: f64) -> Tensor {
     // SAFETY: the tensor is live.
     ffi::check(unsafe { ffi::gz_leaky_relu_in_place(result.as_mut_ptr(), slope) });
     let signs = result.shallow_clone();
-    with_derivative(
-        [&x],
-        || result,
-        move |_, gradient, _| [Some(Tensor::leaky_relu_backward(gradient, &signs, slope, true))],
-    )
+    with_derivative([&x], || result, move |_, gradient, _| [Some(signs.leaky_relu_backward(gradient, slope, true))])
 }

@@ -1,7 +1,9 @@
 //! CUDA graphs, streams and precision.
 
 use std::ffi::c_void;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::ptr;
+use std::sync::{Mutex, PoisonError};
 
 use crate::{RandomSource, ffi};
 
@@ -15,6 +17,9 @@ pub fn use_own_stream(device: usize) {
     ffi::check(ffi::gz_use_own_stream(device as i32));
 }
 
+/// libtorch lists every graph in the default generator, without a lock of its own.
+static GRAPH_LIST: Mutex<()> = Mutex::new(());
+
 /// A recorded sequence of CUDA kernels.
 pub struct Graph(*mut c_void);
 
@@ -22,13 +27,16 @@ impl Graph {
     /// Records the kernels that `work` queues, without running them. Each replay draws anew from `sources`.
     pub fn capture(sources: &[&RandomSource], work: impl FnOnce()) -> Self {
         let generators: Vec<_> = sources.iter().filter_map(|source| source.cuda_generator()).collect();
-        let mut graph = ptr::null_mut();
+        let (mut graph, lock) = (ptr::null_mut(), GRAPH_LIST.lock().unwrap_or_else(PoisonError::into_inner));
         // SAFETY: the generators are live, and the graph keeps its own reference to their state.
         ffi::check(unsafe { ffi::gz_graph_begin(&mut graph, generators.as_ptr(), generators.len()) });
-        let graph = Self(graph);
-        work();
+        let outcome = catch_unwind(AssertUnwindSafe(work));
         // SAFETY: the graph is live and capturing.
-        ffi::check(unsafe { ffi::gz_graph_end(graph.0) });
+        let status = unsafe { ffi::gz_graph_end(graph) };
+        drop(lock);
+        let graph = Self(graph);
+        outcome.unwrap_or_else(|panic| resume_unwind(panic));
+        ffi::check(status);
         graph
     }
 
@@ -41,6 +49,7 @@ impl Graph {
 
 impl Drop for Graph {
     fn drop(&mut self) {
+        let _lock = GRAPH_LIST.lock().unwrap_or_else(PoisonError::into_inner);
         // SAFETY: the graph came from `gz_graph_begin`, and is freed once.
         ffi::check(unsafe { ffi::gz_graph_free(self.0) });
     }

@@ -5,6 +5,8 @@ use ganzoo_core::torch::RandomSource;
 
 /// The decay of the preconditioner's mean square.
 const MEMORY: f64 = 0.99;
+/// Bounds one move of the thermostat, since a chain that is still drifting can be hotter by many orders.
+const MOST_EXCESS: f64 = 10.0;
 
 #[derive(Clone, Copy)]
 pub struct Friction {
@@ -80,11 +82,11 @@ impl Dynamics {
         }
     }
 
-    /// `(1 − ζ/2) mean v²` for each chain, which is hT/N in equilibrium.
-    fn kinetic_energy(&self) -> Tensor {
+    /// `(1 − ζ/2) mean(v²N/h)` for each chain, which is T in equilibrium.
+    fn kinetic_temperature(&self) -> Tensor {
         let velocity =
             self.preconditioner.as_ref().map_or_else(|| self.velocity.shallow_clone(), |it| &self.velocity / it.root());
-        velocity.square().mean_dim(1, true, None) * (&self.friction * -0.5 + 1.0)
+        velocity.square().mean_dim(1, true, None) * (&self.friction * 0.5 - 1.0) * self.data_count / &self.stride
     }
 }
 
@@ -103,10 +105,10 @@ impl PosteriorSampler for Dynamics {
         }
         *weights += self.velocity.g_mul_(&(1.0 - &self.friction)).g_add_(&scaled(kick));
 
-        if let Some(inertia) = self.settings.friction.inertia {
-            let excess = self.kinetic_energy() + &self.stride * (self.settings.temperature / self.data_count);
-            // Past 2, the decay would itself blow up.
-            let _ = self.friction.g_add_(&(excess / inertia)).clamp_max_(1.9);
+        if let Some(inertia) = self.settings.friction.inertia.filter(|_| self.settings.temperature > 0.0) {
+            // A schedule that ends at a rate of 0 has no temperature there.
+            let excess = (self.kinetic_temperature() / self.settings.temperature - 1.0).nan_to_num(0.0, None, None);
+            let _ = self.friction.g_add_(&(excess.clamp_max(MOST_EXCESS) / inertia)).clamp_(0.0, 1.0);
         }
     }
 
@@ -115,8 +117,7 @@ impl PosteriorSampler for Dynamics {
     }
 
     fn diagnostics(&self) -> Vec<(&'static str, Tensor)> {
-        let temperature = self.kinetic_energy() * -self.data_count / &self.stride;
         let friction = self.settings.friction.inertia.map(|_| ("friction", self.friction.view([-1])));
-        [("kinetic_temperature", temperature.view([-1]))].into_iter().chain(friction).collect()
+        [("kinetic_temperature", self.kinetic_temperature().view([-1]))].into_iter().chain(friction).collect()
     }
 }

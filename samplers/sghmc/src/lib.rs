@@ -103,18 +103,19 @@ sampler! {
     ///
     /// ```text
     /// v ← (1 − ζ)v − h(∇L + θ/(Nσ²)) + Normal(0, variance 2αhT/N)        θ ← θ + v
-    /// ζ ← ζ + ((1 − ζ/2) mean v² − hT/N) / inertia
+    /// ζ ← ζ + ((1 − ζ/2) mean(v²N/h) / T − 1) / inertia,   kept within [0, 1]
     /// ```
     ///
-    /// It logs `kinetic_temperature` and `friction` (ζ). Departure from the paper: the factor (1 − ζ/2) removes the bias
-    /// of the finite step, without which it diverges from α = 0.5.
+    /// It logs `kinetic_temperature` and `friction` (ζ). Departures from the paper: the factor (1 − ζ/2) removes the bias
+    /// of the finite step, without which it diverges from α = 0.5. The excess is relative to hT/N, which for a network is
+    /// so small that the absolute excess would never move ζ; an `inertia` of N/(hT) gives the paper's rule.
     Sgnht("sgnht") {
         /// The friction that the noise is sized for, α, and ζ's first value.
         #[schemars(range(max = 1), extend("exclusiveMinimum" = 0))]
         friction: f64 = 0.5,
         /// The thermostat's mass. Less makes ζ react sooner.
         #[schemars(extend("exclusiveMinimum" = 0))]
-        inertia: f64 = 1.0,
+        inertia: f64 = 1000.0,
     }
     |spec| Friction { injected: spec.friction, inertia: Some(spec.inertia) }
 }
