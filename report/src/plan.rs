@@ -92,7 +92,7 @@ pub struct Trial {
 }
 
 impl Tuning {
-    /// Judges a variant's candidates, once all of their runs have ended.
+    /// Judges a variant's candidates, once each of their runs has finished or diverged.
     pub fn judge(&self, folder: &Path, variant: &Variant) -> Option<Trial> {
         let mut score = Score { name: self.by.clone(), lower_is_better: true };
         let mut results = Vec::new();
@@ -101,8 +101,8 @@ impl Tuning {
             for &seed in &self.seeds {
                 let summary = Summary::read(&folder.join(variant.tuning_folder(candidate, seed))).ok()?;
                 match summary.status {
-                    Status::Running | Status::Stopped => return None,
-                    Status::Diverged | Status::Failed => {}
+                    Status::Running | Status::Stopped | Status::Failed => return None,
+                    Status::Diverged => {}
                     Status::Ok => {
                         score.lower_is_better = summary.directions.get(&self.by).is_none_or(|way| way == "lower");
                         values.extend(summary.scores.get(&self.by));

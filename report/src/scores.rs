@@ -9,7 +9,7 @@ use crate::{Summary, text};
 /// Variants are ranked by the first of these that they have.
 const RANK_BY: [&str; 4] = ["error", "fid", "reverse_kl", "swd"];
 /// These read held-out labels, so they may not choose a checkpoint or a setting.
-const FROM_HELD_OUT_LABELS: [&str; 3] = ["error", "log_likelihood", "calibration_error"];
+pub const FROM_HELD_OUT_LABELS: [&str; 3] = ["error", "log_likelihood", "calibration_error"];
 /// Names and headings, in the order of a table's columns. Other scores follow under their own names.
 const HEADINGS: [(&str, &str); 16] = [
     ("error", "Error"),
