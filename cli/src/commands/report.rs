@@ -1,8 +1,23 @@
 //! `ganzoo report`.
 
-#[derive(clap::Args)]
-pub struct Args {}
+use std::path::PathBuf;
 
-pub fn run(_: Args) -> anyhow::Result<()> {
-    anyhow::bail!("this command is not built yet")
+use anyhow::{Result, ensure};
+use ganzoo_report::plan;
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  ganzoo report runs/demo")]
+pub struct Args {
+    /// The folder of a run or of a comparison, finished or not
+    dir: PathBuf,
+}
+
+pub fn run(Args { dir }: Args) -> Result<()> {
+    if dir.join(plan::FILE).is_file() {
+        return crate::compare::report(&dir);
+    }
+    ensure!(dir.join("summary.json").is_file(), "{} holds neither a run nor a comparison", dir.display());
+    ganzoo_report::write_run(&dir)?;
+    println!("report: {}", dir.join("report.html").display());
+    Ok(())
 }

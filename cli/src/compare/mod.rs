@@ -1,5 +1,145 @@
 //! Comparisons.
+//!
+//! A spec's `compare` block is expanded into a design, which is resolved into a plan. The plan is stored in the output
+//! folder, where this process, Slurm's tasks and the report all read it.
 
-pub fn check(_: &ganzoo_core::spec::Draft) -> anyhow::Result<()> {
+mod design;
+mod library;
+mod local;
+mod names;
+mod options;
+mod pilot;
+mod planning;
+mod pool;
+mod slurm;
+mod stale;
+mod tasks;
+
+use std::fs::{self, File};
+use std::path::Path;
+use std::sync::atomic::Ordering;
+
+use anyhow::{Result, ensure};
+use ganzoo_core::spec::Draft;
+use ganzoo_core::{device, files};
+use ganzoo_report::plan::{self, Budget, Plan};
+pub use options::Compare;
+pub(crate) use slurm::run_task;
+pub(crate) use stale::Redo;
+
+use self::design::Design;
+use self::library::Library;
+use self::planning::Planner;
+use self::pool::Pool;
+use self::tasks::Stage;
+use crate::failure::Failed;
+use crate::run::{lock_folder, stop_flag};
+
+const MAX_FAILURES_LISTED: usize = 10;
+
+/// Where a comparison's runs are trained.
+#[derive(Clone, Copy)]
+pub(crate) enum Venue {
+    /// On this machine, this many at a time.
+    Local(Option<usize>),
+    Slurm,
+}
+
+/// Reports every fault of a comparison, or prints each variant's resolved spec.
+pub fn check(draft: &Draft) -> Result<()> {
+    let (design, library) = (Design::of(draft)?, Library::default());
+    let planner = Planner::new(&design, &library)?;
+    for ((variant, candidates), specs) in design.variants.iter().zip(&planner.specs) {
+        for ((candidate, _), spec) in candidates.iter().zip(specs) {
+            let setting = if design.tuning_seeds.is_empty() { String::new() } else { format!(", with {candidate}") };
+            print!("--- # {variant}{setting}\n{}", spec.to_yaml()?);
+        }
+    }
+    eprintln!("{} variants, {} runs", design.variants.len(), design.run_count());
+    Ok(())
+}
+
+/// Trains or submits the runs that `out` lacks, and reports on them all.
+pub(crate) fn run(draft: &Draft, title: &str, out: &Path, venue: Venue, redo: &Redo) -> Result<()> {
+    let (design, library) = (Design::of(draft)?, Library::default());
+    let mut planner = Planner::new(&design, &library)?;
+    let cluster = &design.options.slurm;
+    let (jobs, threads) = match venue {
+        Venue::Local(jobs) => {
+            let jobs = jobs.unwrap_or(Pool::default_jobs(planner.specs.iter().flatten())?).min(design.run_count());
+            (jobs, (device::cores() / jobs).max(1))
+        }
+        Venue::Slurm => {
+            let reason = "a budget of seconds is timed where `compare` runs, which is not where Slurm would train";
+            ensure!(!matches!(design.budget, Some(Budget::Seconds(_))), "{reason}; use `steps` or `critic_updates`");
+            (0, cluster.threads())
+        }
+    };
+
+    let _lock = claim(out)?;
+    slurm::check_idle(out)?;
+    let earlier = out.join(plan::FILE).exists().then(|| Plan::read(out)).transpose()?;
+    let new = planner.inherit(earlier.as_ref())?;
+    planner.share_threads(threads)?;
+    let stop = stop_flag()?;
+    let pool = Pool { jobs, stop: &stop };
+    if let Some(Budget::Seconds(seconds)) = design.budget {
+        pilot::set_steps(&mut planner, &new, seconds, &library, &pool)?;
+    }
+    if let Venue::Slurm = venue {
+        planner.specs.iter_mut().flatten().for_each(|spec| cluster.insist_on_gpu(spec));
+    }
+    let plan = planner.plan(title)?;
+    redo.make_way(&plan, out, &library)?;
+    files::save(&out.join(plan::FILE), serde_json::to_string_pretty(&plan)? + "\n")?;
+
+    if Stage::ALL.iter().all(|stage| stage.missing(&plan, out).is_empty()) {
+        eprintln!("every run is already done; `--redo VARIANT` trains one again");
+        return report(out);
+    }
+    match venue {
+        Venue::Local(_) => train_here(&plan, out, &library, &pool),
+        Venue::Slurm => {
+            println!("job {} will write {}", cluster.submit(&plan, out)?, out.join("report.html").display());
+            Ok(())
+        }
+    }
+}
+
+/// Writes the reports of a comparison's folder, and prints its table.
+pub(crate) fn report(out: &Path) -> Result<()> {
+    println!("{}\n\nreport: {}", ganzoo_report::write_comparison(out)?, out.join("report.html").display());
+    Ok(())
+}
+
+/// Locks a folder that is new, empty or a comparison's.
+fn claim(out: &Path) -> Result<File> {
+    let is_ours = |name: &str| name == ".lock" || name.starts_with(files::PARTIAL_PREFIX);
+    let mut entries = fs::read_dir(out).into_iter().flatten().flatten();
+    let is_vacant = entries.all(|entry| is_ours(&entry.file_name().to_string_lossy()));
+    ensure!(
+        is_vacant || out.join(plan::FILE).exists(),
+        "{} is not empty, and holds no comparison; choose another --out",
+        out.display()
+    );
+    lock_folder(out)
+}
+
+fn train_here(plan: &Plan, out: &Path, library: &Library, pool: &Pool) -> Result<()> {
+    let mut failures = Vec::new();
+    for stage in Stage::ALL {
+        if !pool.stop.load(Ordering::Relaxed) {
+            failures.extend(local::train(stage, plan, out, library, pool)?);
+        }
+    }
+    let mut faults: Vec<String> = failures.iter().take(MAX_FAILURES_LISTED).map(|line| format!("  {line}")).collect();
+    if !failures.is_empty() {
+        faults.insert(0, format!("{} of the runs failed; the same command tries them again", failures.len()));
+    }
+    if pool.stop.load(Ordering::Relaxed) && !Stage::Reported.missing(plan, out).is_empty() {
+        faults.push("stopped, with a checkpoint of each run under way; the same command continues".into());
+    }
+    faults.extend(report(out).err().map(|error| format!("{error:#}")));
+    ensure!(faults.is_empty(), Failed(faults.join("\n")));
     Ok(())
 }

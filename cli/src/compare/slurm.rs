@@ -1,0 +1,135 @@
+//! Hands a comparison's missing runs to Slurm: a job array for each stage, and then a job that writes the report.
+//!
+//! The scripts are fixed, and all that a user wrote reaches Slurm as arguments.
+
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::{env, fs};
+
+use anyhow::{Context, Result, bail, ensure};
+use ganzoo_core::spec::Spec;
+use ganzoo_core::{device, files};
+use ganzoo_report::Status;
+use ganzoo_report::plan::Plan;
+
+use super::library::Library;
+use super::options::{Slurm, TimeLimit};
+use super::tasks::{self, Stage, Task};
+use crate::failure::Failed;
+use crate::run::stop_flag;
+
+/// The cores that a large model asks for, unless the spec says.
+const CPUS: usize = 4;
+/// Slurm's default `MaxArraySize` allows no more.
+const MAX_ARRAY: usize = 1000;
+const REPORT_MINUTES: u64 = 15;
+/// The ids of the last submission, one on each line.
+const JOBS: &str = "slurm/jobs";
+
+impl Slurm {
+    pub(super) fn threads(&self) -> usize {
+        self.cpus.unwrap_or(CPUS)
+    }
+
+    /// A run that is given a GPU must not fall back to the CPU in silence.
+    pub(super) fn insist_on_gpu(&self, spec: &mut Spec) {
+        if self.gpus == Some(1) && spec.device.eq_ignore_ascii_case("auto") {
+            spec.device = "cuda".into();
+        }
+    }
+
+    /// Submits what is missing. Returns the id of the report's job.
+    pub(super) fn submit(&self, plan: &Plan, out: &Path) -> Result<String> {
+        let stages = Stage::ALL.map(|stage| stage.missing(plan, out));
+        fs::create_dir_all(out.join("slurm"))?;
+        files::save(&out.join("slurm/task.sh"), include_str!("task.sh"))?;
+        files::save(&out.join("slurm/report.sh"), include_str!("report.sh"))?;
+
+        let (mut jobs, mut earlier) = (Vec::new(), Vec::new());
+        for tasks in stages.iter().filter(|tasks| !tasks.is_empty()) {
+            let first = jobs.len();
+            for chunk in tasks.chunks(MAX_ARRAY) {
+                let mut options = self.resources(chunk);
+                options.extend([format!("--array=0-{}", chunk.len() - 1), "--output=slurm/%A_%a.log".into()]);
+                let places: Vec<&Path> = chunk.iter().map(|task| task.place.as_path()).collect();
+                self.sbatch(out, &earlier, &options, "slurm/task.sh", &places, &mut jobs)?;
+                eprintln!("submitted {} runs as job array {}", chunk.len(), jobs[jobs.len() - 1]);
+            }
+            earlier = jobs[first..].to_vec();
+        }
+        let options = [format!("--time={REPORT_MINUTES}"), "--output=slurm/%j-report.log".into()];
+        self.sbatch(out, &earlier, &options, "slurm/report.sh", &[], &mut jobs)?;
+        Ok(jobs.pop().unwrap_or_default())
+    }
+
+    fn resources(&self, tasks: &[Task]) -> Vec<String> {
+        let specs = || tasks.iter().flat_map(|task| &task.variant.candidates).map(|candidate| &candidate.spec);
+        let threads = specs().filter_map(|spec| spec["speed"]["threads"].as_u64()).max().unwrap_or(1) as usize;
+        let names_cuda =
+            specs().any(|spec| spec["device"].as_str().is_some_and(|it| it.to_lowercase().starts_with("cuda")));
+        let mut options = vec![format!("--cpus-per-task={}", threads.max(self.cpus.unwrap_or(1)))];
+        options.extend(self.gpus.map_or(names_cuda, |count| count > 0).then(|| "--gres=gpu:1".into()));
+        options.extend(self.time.as_ref().map(|limit| match limit {
+            TimeLimit::Minutes(minutes) => format!("--time={minutes}"),
+            TimeLimit::Text(text) => format!("--time={text}"),
+        }));
+        options
+    }
+
+    /// Submits a script to run after the jobs `earlier`, however they end, and adds its id to `jobs`.
+    fn sbatch(
+        &self,
+        out: &Path,
+        earlier: &[String],
+        options: &[String],
+        script: &str,
+        arguments: &[&Path],
+        jobs: &mut Vec<String>,
+    ) -> Result<()> {
+        let mut command = Command::new("sbatch");
+        command.current_dir(out).args(["--parsable", "--job-name=ganzoo", "--requeue", "--open-mode=append"]);
+        command.args(self.partition.as_ref().map(|partition| format!("--partition={partition}")));
+        command.args((!earlier.is_empty()).then(|| format!("--dependency=afterany:{}", earlier.join(":"))));
+        command.args(options).args(&self.options).arg(script).arg(env::current_exe()?).args(arguments);
+        // On a cluster of several, the id is followed by the cluster's name.
+        let answer = output_of(&mut command)?;
+        jobs.push(answer.trim().split(';').next().unwrap_or_default().into());
+        files::save(&out.join(JOBS), jobs.join("\n"))
+    }
+}
+
+/// Refuses while jobs of an earlier submission may still write in the folder.
+pub fn check_idle(out: &Path) -> Result<()> {
+    let Ok(submitted) = fs::read_to_string(out.join(JOBS)) else { return Ok(()) };
+    let queue = output_of(Command::new("squeue").args(["--noheader", "--all", "--format=%F"])).with_context(|| {
+        format!("cannot tell if Slurm is still at work; if not, remove {}", out.join(JOBS).display())
+    })?;
+    let live: Vec<&str> = submitted.lines().filter(|job| queue.lines().any(|other| other.trim() == *job)).collect();
+    ensure!(live.is_empty(), "Slurm is still at work on {}; wait, or `scancel {}`", out.display(), live.join(" "));
+    Ok(fs::remove_file(out.join(JOBS))?)
+}
+
+fn output_of(command: &mut Command) -> Result<String> {
+    let name = command.get_program().to_string_lossy().into_owned();
+    let output = command.stdin(Stdio::null()).output().with_context(|| format!("cannot start Slurm's `{name}`"))?;
+    ensure!(output.status.success(), "`{name}` refused: {}", String::from_utf8_lossy(&output.stderr).trim());
+    Ok(String::from_utf8_lossy(&output.stdout).into())
+}
+
+/// Trains the one run at `place`, from its last checkpoint if it has one.
+pub fn run_task(out: &Path, place: &Path) -> Result<()> {
+    let (stop, plan) = (stop_flag()?, Plan::read(out)?);
+    let task =
+        Stage::ALL.into_iter().find_map(|stage| stage.tasks(&plan, out).into_iter().find(|task| task.place == *place));
+    let task = task.with_context(|| format!("the plan has no run at {}", place.display()))?;
+    let Some(spec) = task.spec()? else { bail!(Failed(format!("`{}` has unfinished tuning runs", task.variant.name))) };
+    let step = task.summary(out).map_or(0, |summary| summary.step);
+    eprintln!("training {} from step {step}", place.display());
+
+    let device = device::choose(&spec.device)?;
+    let summary = tasks::train(&out.join(place), &spec, &Library::default(), device, &stop, &|_, _| {})?;
+    let outcome = summary.message.unwrap_or_else(|| format!("{} at step {}", summary.status, summary.step));
+    ensure!(matches!(summary.status, Status::Ok | Status::Diverged), Failed(outcome));
+    eprintln!("{outcome}");
+    Ok(())
+}
