@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 fn main() {
     println!("cargo::rerun-if-changed=cpp");
     println!("cargo::rerun-if-env-changed=CUDA_HOME");
-    let lib = PathBuf::from(env::var_os("DEP_TCH_LIBTORCH_LIB").expect("torch-sys names libtorch's folder"));
+    let lib = ganzoo_link::folder();
     let root = lib.parent().expect("libtorch's lib folder has a parent");
 
     let mut build = cc::Build::new();
@@ -25,9 +25,8 @@ fn main() {
     // Cargo puts search paths inside the target folder on the loader's path, so every dependent crate's tests start.
     let alias = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR")).join("libtorch");
     let _ = fs::remove_file(&alias);
-    symlink(&lib, &alias).expect("the build folder is writable");
+    symlink(lib, &alias).expect("the build folder is writable");
     println!("cargo::rustc-link-search=native={}", alias.display());
-    println!("cargo::metadata=lib={}", lib.display());
 }
 
 /// The headers beside a torch wheel, or those of a CUDA toolkit.
