@@ -1,11 +1,13 @@
 //! Tensors that are costly to make, kept on disk under a hash of all that decides them.
 
+use std::collections::HashMap;
 use std::fs::{self, File};
 
 use anyhow::{Context, Result};
 use tch::{Device, Tensor};
 
-use crate::files::{self, PARTIAL_PREFIX};
+use crate::checkpoint::{load_tensors, save_tensors};
+use crate::files;
 
 /// The tensors kept under `key`, on the CPU. If there are none, `make` gives them, while other threads and processes
 /// that want the same key wait.
@@ -14,11 +16,8 @@ pub fn kept(key: &str, make: impl FnOnce() -> Result<Vec<Tensor>>) -> Result<Vec
     let unwritable = || format!("cannot write to the cache in {}; GANZOO_CACHE moves it", folder.display());
     let name = blake3::hash(format!("{} {key}", env!("CARGO_PKG_VERSION")).as_bytes()).to_hex();
     let path = folder.join(&name[..32]).with_extension("safetensors");
-    let read = || {
-        let mut named = Tensor::read_safetensors(&path).ok()?;
-        named.sort_by_key(|(index, _)| index.parse::<usize>().ok());
-        Some(named.into_iter().map(|(_, tensor)| tensor).collect())
-    };
+    // A damaged file is as good as none.
+    let read = || load_tensors(&path).ok().map(|(named, _)| named.into_values().collect());
     if let Some(tensors) = read() {
         return Ok(tensors);
     }
@@ -29,13 +28,8 @@ pub fn kept(key: &str, make: impl FnOnce() -> Result<Vec<Tensor>>) -> Result<Vec
     if let Some(tensors) = read() {
         return Ok(tensors);
     }
-    let tensors: Vec<_> = make()?.iter().map(|tensor| tensor.to_device(Device::Cpu).contiguous()).collect();
-    let named: Vec<_> = tensors.iter().enumerate().map(|(index, tensor)| (index.to_string(), tensor)).collect();
-    let write = || -> Result<()> {
-        let partial = tempfile::Builder::new().prefix(PARTIAL_PREFIX).tempfile_in(&folder)?;
-        Tensor::write_safetensors(&named, partial.path())?;
-        Ok(fs::rename(partial.path(), &path)?)
-    };
-    write().with_context(unwritable)?;
-    Ok(tensors)
+    let numbered = |(index, tensor): (usize, &Tensor)| (format!("{index:04}"), tensor.to_device(Device::Cpu).contiguous());
+    let named = make()?.iter().enumerate().map(numbered).collect();
+    save_tensors(&path, &named, HashMap::new())?;
+    Ok(named.into_values().collect())
 }

@@ -1,16 +1,13 @@
-use ganzoo_core::data::{Dataset, Shape, fingerprint};
+use ganzoo_core::data::{Dataset, fingerprint};
 use ganzoo_core::device::use_threads;
-use ganzoo_core::eval::{Classes, Extractor, FeaturesSpec, Provenance, cache};
+use ganzoo_core::eval::{Classes, Extractor, FeaturesSpec, cache};
 use ganzoo_core::random::stream;
 use ganzoo_core::tch::{self, COptimizer, Reduction};
 
-use super::{require_images, shrinking, shrunk};
+use super::{has_classes, require_images};
+use super::small_network::SmallNetwork;
 use crate::prelude::*;
 
-const SIDE: i64 = 32;
-/// The channels and kernel size of each convolution. Each halves the image.
-const CONVOLUTIONS: [(i64, i64); 3] = [(32, 5), (64, 3), (96, 3)];
-const FEATURES: i64 = 128;
 const BATCH: i64 = 64;
 const PEAK_RATE: f64 = 3e-3;
 /// A small set is learnt by heart long before the full number of steps.
@@ -33,12 +30,12 @@ plugin! {
 impl FeaturesSpec for ClassifierSpec {
     fn check(&self, data: &Dataset) -> Result<()> {
         require_images(data)?;
-        ensure!(self.is_default_for(data), "it learns the data's classes, and there are fewer than 2");
+        ensure!(has_classes(data), "it learns the data's classes, and there are fewer than 2");
         Ok(())
     }
 
     fn is_default_for(&self, data: &Dataset) -> bool {
-        data.classes.len() >= 2 && data.train.labels.is_some()
+        has_classes(data)
     }
 
     fn classes(&self) -> Option<Classes> {
@@ -58,7 +55,7 @@ impl FeaturesSpec for ClassifierSpec {
             use_threads(threads as usize);
             weights
         })?;
-        Ok(Box::new(Classifier { weights: weights.iter().map(|weight| weight.to_device(device)).collect() }))
+        Ok(Box::new(SmallNetwork { weights }.on(device)))
     }
 }
 
@@ -67,7 +64,7 @@ impl ClassifierSpec {
         let labelled = labels.ge(0).nonzero().view([-1]);
         let count = labelled.size()[0];
         ensure!(count > 0, "no training image has a class");
-        let network = Classifier::untrained(data.shape(), data.classes.len() as i64);
+        let network = SmallNetwork::untrained(data.shape(), Some(data.classes.len() as i64));
         let mut optimizer = COptimizer::adam(PEAK_RATE, 0.9, 0.99, 0.0, 1e-8, false)?;
         for weight in &network.weights {
             optimizer.add_parameters(&weight.set_requires_grad(true), 0)?;
@@ -78,7 +75,8 @@ impl ClassifierSpec {
             let progress = (step as f64 + 0.5) / steps as f64;
             optimizer.set_learning_rate(PEAK_RATE * f64::min(progress / 0.1, (1.0 - progress) / 0.9))?;
             let rows = labelled.index_select(0, &random.indices(BATCH, count));
-            let logits = network.classify(&network.features(&data.train.samples.index_select(0, &rows)));
+            let features = network.features(&data.train.samples.index_select(0, &rows));
+let logits = network.logits(&features).expect("it was given classes");
             optimizer.zero_grad()?;
             logits
                 .cross_entropy_loss(&labels.index_select(0, &rows), None::<Tensor>, Reduction::Mean, -1, 0.0)
@@ -86,58 +84,5 @@ impl ClassifierSpec {
             optimizer.step()?;
         }
         Ok(network.weights.iter().map(Tensor::detach).collect())
-    }
-}
-
-struct Classifier {
-    /// A weight and a bias for each layer in turn.
-    weights: Vec<Tensor>,
-}
-
-impl Classifier {
-    fn untrained(shape: Shape, classes: i64) -> Self {
-        let dims = shape.dims();
-        let (mut height, mut width, mut channels) = (dims[0].min(SIDE), dims[1].min(SIDE), dims[2]);
-        let mut shapes = Vec::new();
-        for (outputs, kernel) in CONVOLUTIONS {
-            shapes.push(vec![outputs, channels, kernel, kernel]);
-            (height, width, channels) = ((height + 1) / 2, (width + 1) / 2, outputs);
-        }
-        shapes.extend([vec![FEATURES, height * width * channels], vec![classes, FEATURES]]);
-        let random = stream(0, "classifier weights", Device::Cpu);
-        let layer = |shape: &Vec<i64>| {
-            let inputs: i64 = shape[1..].iter().product();
-            [random.normal(shape) / (inputs as f64).sqrt(), Tensor::zeros([shape[0]], tch::kind::FLOAT_CPU)]
-        };
-        Self { weights: shapes.iter().flat_map(layer).collect() }
-    }
-
-    fn layer(&self, index: usize) -> (&Tensor, Option<&Tensor>) {
-        (&self.weights[2 * index], Some(&self.weights[2 * index + 1]))
-    }
-
-    fn classify(&self, features: &Tensor) -> Tensor {
-        let (weight, bias) = self.layer(CONVOLUTIONS.len() + 1);
-        features.relu().linear(weight, bias)
-    }
-}
-
-impl Extractor for Classifier {
-    fn provenance(&self) -> Provenance {
-        Provenance { fingerprint: fingerprint(&self.weights), resize: shrinking(SIDE), as_in_papers: false }
-    }
-
-    /// They are taken before the rectifier, so none is dead.
-    fn features(&self, images: &Tensor) -> Tensor {
-        let maps = CONVOLUTIONS.iter().enumerate().fold(shrunk(images, SIDE), |maps, (index, (_, kernel))| {
-            let (weight, bias) = self.layer(index);
-            maps.conv2d(weight, bias, [2; 2], [kernel / 2; 2], [1; 2], 1).relu_()
-        });
-        let (weight, bias) = self.layer(CONVOLUTIONS.len());
-        maps.permute([0, 2, 3, 1]).flatten(1, -1).linear(weight, bias)
-    }
-
-    fn logits(&self, features: &Tensor) -> Option<Tensor> {
-        Some(self.classify(features))
     }
 }

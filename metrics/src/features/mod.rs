@@ -1,6 +1,11 @@
 //! The networks that turn images into features.
 
 mod classifier;
+mod inception;
+mod inception_network;
+mod small_network;
+mod untrained;
+mod weights_file;
 
 use ganzoo_core::data::Dataset;
 
@@ -29,4 +34,8 @@ fn shrunk(images: &Tensor, limit: i64) -> Tensor {
 /// What a protocol calls [`shrunk`].
 fn shrinking(limit: i64) -> String {
     format!("area mean to at most {limit} × {limit}")
+}
+
+fn has_classes(data: &Dataset) -> bool {
+    data.classes.len() >= 2 && data.train.labels.is_some()
 }

@@ -1,0 +1,80 @@
+use std::path::Path;
+
+use ganzoo_core::data::Dataset;
+use ganzoo_core::download::{Checksum, fetch};
+use ganzoo_core::eval::{Classes, Extractor, FeaturesSpec};
+use ganzoo_core::files::cache_folder;
+use ganzoo_core::spec::FilePath;
+
+use super::inception_network::{Edition, Inception};
+use super::{require_images, weights_file};
+use crate::prelude::*;
+
+const HUB: &str = "https://huggingface.co";
+const MODEL: &str = "timm/inception_v3.tv_in1k/resolve/main/model.safetensors";
+const SHA256: &str = "9c452c63a67fd03a38a78c401ba12d4be0e926df63c93403de3a29f6df20fefb";
+
+plugin! {
+    /// The 2,048 features of Inception-v3 with torchvision's ImageNet weights. It is the default for images without
+    /// classes.
+    ///
+    /// The weights (96 MB) are downloaded once from `timm/inception_v3.tv_in1k` on Hugging Face, or from the mirror that
+    /// `HF_ENDPOINT` names. Images are resized to 299 × 299, bilinearly and with antialiasing. These are not the weights
+    /// of the standard FID, so its scores are not comparable with papers. It is slow without a GPU; `random` is not.
+    pub struct InceptionSpec: Features("inception") {}
+}
+
+impl FeaturesSpec for InceptionSpec {
+    fn check(&self, data: &Dataset) -> Result<()> {
+        require_images(data)
+    }
+
+    fn is_default_for(&self, data: &Dataset) -> bool {
+        !super::has_classes(data)
+    }
+
+    fn classes(&self) -> Option<Classes> {
+        Some(Classes::Foreign)
+    }
+
+    fn build(&self, _: &Dataset, device: Device) -> Result<Box<dyn Extractor>> {
+        let path = cache_folder()?.join("networks/inception_v3.tv_in1k.safetensors");
+        let hub = std::env::var("HF_ENDPOINT").ok().filter(|hub| !hub.is_empty()).unwrap_or(HUB.into());
+        fetch(&format!("{}/{MODEL}", hub.trim_end_matches('/')), &path, Checksum::Sha256(SHA256))
+            .context("cannot get the Inception weights (the feature network `random` needs no download)")?;
+        load(&path, Edition::Torchvision, device)
+    }
+}
+
+plugin! {
+    /// The 2015 TensorFlow Inception network that published FID, KID and Inception scores use, from a file of yours. It
+    /// is the only feature network whose scores are marked as comparable with papers.
+    ///
+    /// It resizes as TensorFlow 1 did and leaves the bias out of the logits, as torch-fidelity does. The file's layers
+    /// are checked, and the protocol records a hash of its weights, but nothing proves that they are the published ones.
+    pub struct Inception2015Spec: Features("inception-2015") {
+        /// pytorch-fid's `pt_inception-2015-12-05-6726825d.pth`, torch-fidelity's
+        /// `weights-inception-2015-12-05-6726825d.pth`, or the same tensors as `.safetensors`.
+        path: FilePath = FilePath::default(),
+    }
+}
+
+impl FeaturesSpec for Inception2015Spec {
+    fn check(&self, data: &Dataset) -> Result<()> {
+        ensure!(self.path.is_file(), "there is no file {}", self.path.display());
+        require_images(data)
+    }
+
+    fn classes(&self) -> Option<Classes> {
+        Some(Classes::Foreign)
+    }
+
+    fn build(&self, _: &Dataset, device: Device) -> Result<Box<dyn Extractor>> {
+        load(&self.path, Edition::Of2015, device)
+    }
+}
+
+fn load(path: &Path, edition: Edition, device: Device) -> Result<Box<dyn Extractor>> {
+    let network = Inception::new(&weights_file::read(path)?, edition, device);
+    Ok(Box::new(network.with_context(|| format!("{} does not hold this Inception network", path.display()))?))
+}
