@@ -1,8 +1,113 @@
-//! `ganzoo new`.
+//! `ganzoo new`: writes a plugin's crate and wires it in.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use ganzoo_core::files;
+use ganzoo_core::registry::{self, Kind};
+
+const LONGEST_NAME: usize = 40;
+const MANIFEST: &str = "zoo/Cargo.toml";
+const PLUGIN_LIST: &str = "zoo/src/lib.rs";
+/// Each file of the new crate. The templates name their objective `template-name`, so that they compile as they are.
+const TEMPLATES: [(&str, &str); 4] = [
+    ("Cargo.toml", include_str!("new/template/manifest.toml")),
+    ("src/lib.rs", include_str!("new/template/lib.rs")),
+    ("src/defaults.yaml", include_str!("new/template/defaults.yaml")),
+    ("tests/template-name.rs", include_str!("new/template/tests.rs")),
+];
 
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Example:\n  ganzoo new objective soft-margin")]
+pub struct Args {
+    /// What to write
+    kind: Scaffold,
+    /// Its name in specs: lower-case words of letters and digits, joined by hyphens
+    name: String,
+}
 
-pub fn run(_: Args) -> anyhow::Result<()> {
-    anyhow::bail!("this command is not built yet")
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Scaffold {
+    Objective,
+}
+
+pub fn run(Args { kind: Scaffold::Objective, name }: Args) -> Result<()> {
+    let root = checkout()?;
+    check_name(&name, &root)?;
+    let (snake, folder) = (name.replace('-', "_"), format!("objectives/{name}"));
+    let dependency = format!("ganzoo-{name} = {{ path = \"../{folder}\" }}");
+    let manifest = with_line(&root.join(MANIFEST), &dependency, |line| line.contains("= { path = \"../"))?;
+    let import = format!("use ganzoo_{snake} as _;");
+    let list = with_line(&root.join(PLUGIN_LIST), &import, |line| line.contains("use ganzoo_"))?;
+
+    // A half-written folder under objectives/ would stop the whole workspace from building.
+    let draft = tempfile::tempdir_in(&root).with_context(|| format!("cannot write in {}", root.display()))?;
+    let camel: String = name.split('-').map(|word| word[..1].to_uppercase() + &word[1..]).collect();
+    let fill = |text: &str| {
+        let words = text.split_inclusive(|letter: char| !letter.is_alphanumeric() && !"-_".contains(letter));
+        let forms = [("template-name", &name), ("template_name", &snake), ("TemplateName", &camel)];
+        let filled = words.map(|word| match forms.iter().find(|(blank, _)| word.contains(blank)) {
+            Some((blank, form)) => word.replace(blank, form),
+            None => word.into(),
+        });
+        filled.collect::<String>()
+    };
+    for (file, text) in TEMPLATES {
+        let path = draft.path().join(&name).join(fill(file));
+        fs::create_dir_all(path.parent().expect("a file is in a folder"))?;
+        files::save(&path, fill(text))?;
+    }
+    fs::rename(draft.path().join(&name), root.join(&folder)).with_context(|| format!("cannot create {folder}"))?;
+    files::save(&root.join(MANIFEST), manifest)?;
+    files::save(&root.join(PLUGIN_LIST), list)?;
+
+    println!("{}", root.join(&folder).display());
+    eprintln!(
+        "Added it to {MANIFEST} and {PLUGIN_LIST}. Write your losses in {folder}/src/lib.rs, then from {}:\n  \
+         cargo build --release\n  \
+         target/release/ganzoo verify {name}\n  \
+         target/release/ganzoo list --reference docs/reference",
+        root.display()
+    );
+    Ok(())
+}
+
+fn checkout() -> Result<PathBuf> {
+    let here = std::env::current_dir()?;
+    let root = here.ancestors().find(|folder| folder.join(PLUGIN_LIST).is_file() && folder.join("objectives").is_dir());
+    let advice = "this folder is not in a ganzoo checkout; for a crate of your own, start from its examples/outside";
+    Ok(root.context(advice)?.into())
+}
+
+fn check_name(name: &str, root: &Path) -> Result<()> {
+    let plain = |word: &str| !word.is_empty() && word.chars().all(|it| it.is_ascii_lowercase() || it.is_ascii_digit());
+    ensure!(
+        name.split('-').all(plain) && name.starts_with(char::is_alphabetic) && name.len() <= LONGEST_NAME,
+        "{name:?} cannot name an objective: use lower-case words joined by hyphens, such as `soft-margin`, starting \
+         with a letter and of at most {LONGEST_NAME} characters"
+    );
+    let reserved = ["true", "false", "null", "yes", "no", "on", "off", "y", "n"];
+    ensure!(!reserved.contains(&name), "`{name}` cannot name an objective, because YAML does not read it as a name");
+    if let Some(kind) = Kind::ALL.iter().find(|&&kind| registry::find(kind, name).is_some()) {
+        bail!("`{name}` is taken by a plugin of the kind `{}`", kind.name());
+    }
+    let folder = root.join("objectives").join(name);
+    ensure!(fs::symlink_metadata(&folder).is_err(), "{} already exists, and is left as it is", folder.display());
+    let lock = fs::read_to_string(root.join("Cargo.lock")).context("cannot read the checkout's Cargo.lock")?;
+    ensure!(!lock.contains(&format!("name = \"ganzoo-{name}\"")), "`{name}` is taken by the crate `ganzoo-{name}`");
+    Ok(())
+}
+
+/// The file's text with `new` in its sorted place among the lines that `belongs` picks, unless it is there already.
+fn with_line(path: &Path, new: &str, belongs: impl Fn(&str) -> bool) -> Result<String> {
+    let text = fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
+    let mut lines: Vec<&str> = text.lines().collect();
+    if !lines.contains(&new) {
+        let peers: Vec<usize> = (0..lines.len()).filter(|&index| belongs(lines[index])).collect();
+        let last = peers.last().with_context(|| format!("{} lists no plugins to add one to", path.display()))?;
+        let later = peers.iter().find(|&&index| lines[index].trim_start_matches("pub ") > new);
+        lines.insert(later.copied().unwrap_or(last + 1), new);
+    }
+    Ok(lines.join("\n") + "\n")
 }

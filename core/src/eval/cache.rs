@@ -28,7 +28,8 @@ pub fn kept(key: &str, make: impl FnOnce() -> Result<Vec<Tensor>>) -> Result<Vec
     if let Some(tensors) = read() {
         return Ok(tensors);
     }
-    let numbered = |(index, tensor): (usize, &Tensor)| (format!("{index:04}"), tensor.to_device(Device::Cpu).contiguous());
+    let numbered =
+        |(index, tensor): (usize, &Tensor)| (format!("{index:04}"), tensor.to_device(Device::Cpu).contiguous());
     let named = make()?.iter().enumerate().map(numbered).collect();
     save_tensors(&path, &named, HashMap::new())?;
     Ok(named.into_values().collect())

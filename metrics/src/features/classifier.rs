@@ -4,8 +4,8 @@ use ganzoo_core::eval::{Classes, Extractor, FeaturesSpec, cache};
 use ganzoo_core::random::stream;
 use ganzoo_core::tch::{self, COptimizer, Reduction};
 
-use super::{has_classes, require_images};
 use super::small_network::SmallNetwork;
+use super::{has_classes, require_images};
 use crate::prelude::*;
 
 const BATCH: i64 = 64;
@@ -76,7 +76,7 @@ impl ClassifierSpec {
             optimizer.set_learning_rate(PEAK_RATE * f64::min(progress / 0.1, (1.0 - progress) / 0.9))?;
             let rows = labelled.index_select(0, &random.indices(BATCH, count));
             let features = network.features(&data.train.samples.index_select(0, &rows));
-let logits = network.logits(&features).expect("it was given classes");
+            let logits = network.logits(&features).expect("it was given classes");
             optimizer.zero_grad()?;
             logits
                 .cross_entropy_loss(&labels.index_select(0, &rows), None::<Tensor>, Reduction::Mean, -1, 0.0)

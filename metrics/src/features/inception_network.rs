@@ -140,7 +140,11 @@ impl Extractor for Inception {
     fn provenance(&self) -> Provenance {
         let as_in_papers = self.edition == Edition::Of2015;
         let method = if as_in_papers { "TensorFlow 1 bilinear" } else { "antialiased bilinear" };
-        Provenance { fingerprint: self.fingerprint.clone(), resize: format!("{method} to {SIDE} × {SIDE}"), as_in_papers }
+        Provenance {
+            fingerprint: self.fingerprint.clone(),
+            resize: format!("{method} to {SIDE} × {SIDE}"),
+            as_in_papers,
+        }
     }
 
     fn batch(&self) -> i64 {

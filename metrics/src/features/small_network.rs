@@ -34,7 +34,10 @@ impl SmallNetwork {
         let gain = if classes.is_some() { 1.0 } else { 2.0 };
         let layer = |shape: &Vec<i64>| {
             let inputs: i64 = shape[1..].iter().product();
-            [random.normal(shape) / (inputs as f64 / gain).sqrt(), Tensor::zeros([shape[0]], (Kind::Float, Device::Cpu))]
+            [
+                random.normal(shape) / (inputs as f64 / gain).sqrt(),
+                Tensor::zeros([shape[0]], (Kind::Float, Device::Cpu)),
+            ]
         };
         Self { weights: shapes.iter().flat_map(layer).collect() }
     }

@@ -20,7 +20,8 @@ impl Modes for Line {
     }
 
     fn nearest(&self, samples: &Tensor) -> (Tensor, Tensor) {
-        let (distance, mode) = (samples.narrow(1, 0, 1) - Tensor::from_slice(&[0.0, 10.0, 20.0])).abs().min_dim(1, false);
+        let (distance, mode) =
+            (samples.narrow(1, 0, 1) - Tensor::from_slice(&[0.0, 10.0, 20.0])).abs().min_dim(1, false);
         (mode, distance)
     }
 }
@@ -89,7 +90,8 @@ fn fid_is_finite_and_exact_with_fewer_samples_than_features() {
 fn identical_fakes_score_badly_but_finitely() {
     let real = normal(0, 300, 16);
     let fake = real.narrow(0, 0, 1).repeat([10_000, 1]);
-    let exact = (real.get(0) - real.mean_dim(0, false, None)).square().sum(None) + real.var_dim(0, true, false).sum(None);
+    let exact =
+        (real.get(0) - real.mean_dim(0, false, None)).square().sum(None) + real.var_dim(0, true, false).sum(None);
     assert_close("fid", score("fid", &real, &fake)["fid"], exact.double_value(&[]), 1e-6);
 
     let scores = score(ALL, &real, &fake.narrow(0, 0, 200));

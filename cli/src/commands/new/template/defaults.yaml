@@ -1,0 +1,4 @@
+# Settings that suit this objective. They never override a spec. For example:
+#
+# - when: {samples: images}
+#   set: {train: {critic_steps: 2}, sampler: {lr: 2e-4}}
