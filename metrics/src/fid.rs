@@ -2,7 +2,7 @@ use crate::moments::{covariance_root, mean};
 use crate::prelude::*;
 
 plugin! {
-    /// The Fréchet distance between Gaussians fitted to the two sets' features (Heusel et al., 2017).
+    /// The Fréchet distance between Gaussians fitted to the two sets' features (Heusel and others, 2017).
     ///
     /// `fid = ‖μ₁ − μ₂‖² + tr(Σ₁ + Σ₂ − 2 (Σ₁ Σ₂)^½)`, in f64 and by a symmetric eigendecomposition, so it is finite
     /// with fewer samples than features. It reads high on few samples: compare scores only at equal counts.

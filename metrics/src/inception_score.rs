@@ -3,7 +3,7 @@ use crate::shuffle::Shuffler;
 use crate::tiles::spans;
 
 plugin! {
-    /// The Inception score (Salimans et al., 2016): how sure the feature network is of each sample's class, and how
+    /// The Inception score (Salimans and others, 2016): how sure the feature network is of each sample's class, and how
     /// evenly the classes occur. It never looks at the real samples.
     ///
     /// `is = exp(mean KL(p(y|x) ‖ p(y)))`, averaged over random splits, and `is_std` is its standard deviation over them.

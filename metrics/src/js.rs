@@ -1,6 +1,8 @@
 use std::f64::consts::{LN_2, SQRT_2};
 
-use crate::moments::{covariance_root, mean, variance};
+use ganzoo_core::plane::Plane;
+
+use crate::moments::{mean, variance};
 use crate::prelude::*;
 use crate::tiles::spans;
 
@@ -59,8 +61,12 @@ impl Metric for JsSpec {
 fn principal_axes(side: &Side) -> Result<Tensor> {
     let inverse = |spread: Tensor| spread.reciprocal().nan_to_num(0.0, 0.0, 0.0);
     let scale = inverse(variance(side)?.sqrt());
-    let (_, spreads, axes) = (covariance_root(side)? * &scale).f_svd(true, true)?;
-    Ok(axes.narrow(1, 0, 2) * scale.unsqueeze(1) * inverse(spreads.narrow(0, 0, 2).threshold(1e-6, 0.0)))
+    let standardised = (&side.features - mean(side)?).g_mul_(&scale);
+    let plane = Plane::fit(&standardised);
+    // A projection is affine, so its matrix is what it does to each scaled axis, less what it does to 0.
+    let axes = plane.project(&scale.diag(0)) - plane.project(&scale.zeros_like().unsqueeze(0));
+    let spreads = plane.project(&standardised).std_dim(0, true, false);
+    Ok(axes * inverse(spreads.threshold(1e-6, 0.0)))
 }
 
 /// Each cell's share of the Gaussians around `[N, 2]` points, between `[CELLS + 1, 2]` edges.

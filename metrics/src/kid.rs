@@ -3,7 +3,7 @@ use crate::shuffle::Shuffler;
 use crate::tiles::tiles;
 
 plugin! {
-    /// The kernel distance between the two sets' features (Bińkowski et al., 2018).
+    /// The kernel distance between the two sets' features (Bińkowski and others, 2018).
     ///
     /// `kid` is the unbiased squared MMD with the kernel `(x·y / F + 1)³`, averaged over random subsets, and `kid_std` is
     /// its standard deviation over them. It keeps its sign, and is not multiplied by 100 or 1,000. The subsets are the

@@ -3,7 +3,7 @@ use crate::prelude::*;
 use crate::tiles::squared_distances;
 
 plugin! {
-    /// The squared maximum mean discrepancy (Gretton et al., 2012), by its unbiased estimate, which can be negative.
+    /// The squared maximum mean discrepancy (Gretton and others, 2012), by its unbiased estimate, which can be negative.
     ///
     /// The kernel is the mean of `exp(−‖x − y‖² / 2σ²)` over several widths `σ`. They follow the real data's spread, so
     /// the score does not change with the units. Every pair of samples counts, so the time is quadratic.

@@ -42,22 +42,22 @@ macro_rules! ball_metric {
 }
 
 ball_metric! {
-    /// The share of generated samples that lie in a real sample's ball (Kynkäänniemi et al., 2019).
+    /// The share of generated samples that lie in a real sample's ball (Kynkäänniemi and others, 2019).
     PrecisionSpec("precision") = |overlap, _| overlap.balls_around_fake.gt(0)
 }
 
 ball_metric! {
-    /// The share of real samples that lie in a generated sample's ball (Kynkäänniemi et al., 2019).
+    /// The share of real samples that lie in a generated sample's ball (Kynkäänniemi and others, 2019).
     RecallSpec("recall") = |overlap, _| overlap.real_is_reached
 }
 
 ball_metric! {
-    /// How many real samples' balls hold a generated sample, on average, over k (Naeem et al., 2020). Real data scores 1.
+    /// How many real samples' balls hold a generated sample, on average, over k (Naeem and others, 2020). Real data scores 1.
     DensitySpec("density") = |overlap, k| overlap.balls_around_fake.to_kind(Kind::Double) / k as f64
 }
 
 ball_metric! {
-    /// The share of real samples whose ball holds a generated sample (Naeem et al., 2020).
+    /// The share of real samples whose ball holds a generated sample (Naeem and others, 2020).
     CoverageSpec("coverage") = |overlap, _| overlap.real_is_covered
 }
 

@@ -19,6 +19,7 @@ mod updates;
 
 pub use check::Check;
 use ganzoo_core::anyhow::Result;
+use ganzoo_core::device;
 use ganzoo_core::registry::Kind;
 pub use report::Report;
 use subject::Subject;
@@ -28,8 +29,10 @@ pub const KINDS: [Kind; 3] = [Kind::Objective, Kind::Regularizer, Kind::Sampler]
 
 /// Runs every check on a plugin. `plugin` is written as in a spec: a name, or a block such as `{type: name, rho: 1}`.
 ///
-/// A failed check is in the report. An error means that there is no such plugin, or that an option is wrong.
+/// It leaves libtorch on one thread. A failed check is in the report. An error means that there is no such plugin, or that an option is wrong.
 pub fn verify(plugin: &str) -> Result<Vec<Report>> {
+    // The networks are so small that a second thread only waits.
+    device::use_threads(1);
     let reports = Subject::find(plugin)?.into_iter().map(|subject| {
         let mut report = Report::new(subject.kind, subject.name);
         match subject.kind {

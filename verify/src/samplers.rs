@@ -38,10 +38,11 @@ pub fn check(subject: &Subject, report: &mut Report) -> Result<()> {
     if !report.run(Check::Runs, runs) {
         return Ok(());
     }
-    report.run(Check::Chains, || keeps_chains_apart(make, "chain", 5));
-    report.run(Check::Resume, || resumes(make));
+    if report.run(Check::Resume, || resumes(make)) {
+        report.run(Check::Chains, || keeps_chains_apart(make, "chain", 5));
+    }
     report.run(Check::Replay, || replays(make()));
-    if report.run(Check::Minimises, || minimises(subject)) && spec.keeping().is_some() {
+    if report.passed() && report.run(Check::Minimises, || minimises(subject)) && spec.keeping().is_some() {
         report.run(Check::Samples, || samples(subject));
     }
     Ok(())

@@ -1,7 +1,7 @@
 //! `ganzoo verify`: runs the conformance checks on plugins.
 
 use anyhow::{Result, ensure};
-use ganzoo_core::{device, registry};
+use ganzoo_core::registry;
 
 use crate::failure::Failed;
 
@@ -22,7 +22,6 @@ pub fn run(Args { mut plugins, all }: Args) -> Result<()> {
     if all {
         plugins = ganzoo_verify::KINDS.into_iter().flat_map(registry::entries).map(|entry| entry.name.into()).collect();
     }
-    device::use_threads(1);
     let mut failed = Vec::new();
     for plugin in &plugins {
         for report in ganzoo_verify::verify(plugin)? {

@@ -1,4 +1,4 @@
-//! Inception-v3 (Szegedy et al., 2016), for inference. Layers have the names that PyTorch's ports give them.
+//! Inception-v3 (Szegedy and others, 2016), for inference. Layers have the names that PyTorch's ports give them.
 
 use std::collections::BTreeMap;
 

@@ -21,6 +21,8 @@ type Scores = BTreeMap<String, f64>;
 
 /// The `eval` block with these keys.
 fn spec(keys: &str) -> EvalSpec {
+    // Tests already run side by side.
+    ganzoo_core::device::use_threads(1);
     Draft::parse(&format!("eval: {{{keys}}}"), "test", Path::new("")).unwrap().block("eval").unwrap()
 }
 

@@ -5,7 +5,7 @@ mod runs;
 mod sets;
 
 use ganzoo_core::random::stream;
-use ganzoo_core::tch::{Device, Tensor};
+use ganzoo_core::tch::Device;
 use ganzoo_tests::Sandbox;
 use image::GrayImage;
 use serde_json::Value;
@@ -32,10 +32,9 @@ fn write_images(sandbox: &Sandbox, folder: &str, each: i64, level: f64) {
     }
 }
 
-fn write_vectors(sandbox: &Sandbox, name: &str, shape: [i64; 2], shift: f64) -> Tensor {
-    let vectors = stream(0, name, Device::Cpu).normal(&shape) + shift;
+fn write_vectors(sandbox: &Sandbox, name: &str, shape: [i64; 2], shift: f64) {
+    let vectors = stream(0, "vectors", Device::Cpu).normal(&shape) + shift;
     ganzoo_data::write_npy(&sandbox.path(name), &vectors).unwrap();
-    vectors
 }
 
 #[track_caller]

@@ -7,8 +7,8 @@ use crate::{eval, number, write_images, write_vectors};
 #[test]
 fn two_sets_of_vectors_get_the_usual_scores_and_their_protocol() {
     let sandbox = Sandbox::default();
-    let real = write_vectors(&sandbox, "a.npy", [1001, 4], 0.0);
-    ganzoo_data::write_npy(&sandbox.path("b.npy"), &(real + 0.5)).unwrap();
+    write_vectors(&sandbox, "a.npy", [1001, 4], 0.0);
+    write_vectors(&sandbox, "b.npy", [1001, 4], 0.5);
     let scores = eval(&sandbox, "--real a.npy --fake b.npy");
     assert!((number(&scores, "fid") - 1.0).abs() < 1e-6);
     for name in ["kid", "kid_std", "precision", "recall", "density", "coverage"] {

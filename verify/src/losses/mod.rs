@@ -32,21 +32,25 @@ fn check_objective(spec: &dyn ObjectiveSpec, report: &mut Report) {
     if !report.run(Check::Runs, runs) {
         return;
     }
-    // A term with no gradient would fail both, for one fault.
-    if report.run(Check::Reaches, || terms::reach_the_weights(spec)) {
+    // Some checks are left out after a fault that would fail them too, so that the report names the true one.
+    let repeatable = report.run(Check::Resume, || resumes(make));
+    report.run(Check::Replay, || replays(make()));
+    if report.run(Check::Reaches, || terms::reach_the_weights(spec)) && repeatable {
         report.run(Check::Gradients, || terms::match_finite_differences(spec));
     }
     report.run(Check::Finite, || terms::stay_finite(spec));
-    report.run(Check::Axes, || terms::ignore_axes(spec));
+    if repeatable {
+        report.run(Check::Axes, || terms::ignore_axes(spec));
+        report.run(Check::Chains, || TURNS.into_iter().try_for_each(|turn| chains_stay_apart(make, turn)));
+    }
     report.run(Check::Needs, || {
         let hidden = Arena::new(spec, 1, 1).play(Turn::Critic).differentiated && !spec.needs().independent_scores;
         ensure!(!hidden, "it calls `game.gradient`, which is wrong under batch norm, but does not rule batch norm out");
         Ok(())
     });
-    report.run(Check::Chains, || TURNS.into_iter().try_for_each(|turn| chains_stay_apart(make, turn)));
-    report.run(Check::Resume, || resumes(make));
-    report.run(Check::Replay, || replays(make()));
-    report.run(Check::Learns, || learning::learns_a_gaussian(spec));
+    if report.passed() {
+        report.run(Check::Learns, || learning::learns_a_gaussian(spec));
+    }
 }
 
 fn chains_stay_apart(make: impl Fn() -> Arena, turn: Turn) -> Result<()> {

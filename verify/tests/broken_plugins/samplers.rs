@@ -48,7 +48,7 @@ impl PosteriorSampler for Langevin {
     fn step(&mut self, weights: &mut Tensor, mut gradient: Tensor, noise: &RandomSource) {
         match self.spec.fault {
             Fault::Climbs => gradient *= -1.0,
-            Fault::SharedClipping => gradient *= (30.0 / gradient.norm()).clamp_max(1.0),
+            Fault::SharedClipping => gradient *= (gradient.norm().reciprocal() * 30.0).clamp_max(1.0),
             Fault::HostDecay => self.spec.lr *= 0.99999,
             _ => {}
         }

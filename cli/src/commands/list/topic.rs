@@ -68,9 +68,7 @@ impl Topic {
     /// The first sentence.
     pub fn summary(&self) -> String {
         let paragraph = one_line(self.about.split("\n\n").next().unwrap_or_default());
-        let mut ends = paragraph.match_indices(". ").map(|(index, _)| index);
-        let end = ends.find(|&index| !paragraph[..index].ends_with(" al"));
-        end.map_or(paragraph.clone(), |end| paragraph[..=end].into())
+        paragraph.split_inclusive(". ").next().unwrap_or_default().trim_end().into()
     }
 }
 
