@@ -3,7 +3,7 @@ use std::process::Stdio;
 
 use ganzoo_tests::Sandbox;
 
-use crate::{eval, number, write_images};
+use crate::{eval, eval_command, number, write_images};
 
 const SETS: &str = "--real real --fake fake --metrics fid,recall";
 const TRAINING: &str = "Training the classifier";
@@ -31,8 +31,7 @@ fn images_changed_under_the_same_names_are_scored_afresh() {
 #[test]
 fn processes_that_start_together_train_the_classifier_once() {
     let sandbox = two_folders();
-    let start =
-        || sandbox.command(&format!("eval {SETS}")).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let start = || eval_command(&sandbox, SETS).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     let outputs = [start(), start(), start()].map(|child| child.wait_with_output().unwrap());
     assert!(outputs.iter().all(|output| output.status.success() && output.stdout == outputs[0].stdout));
     assert_eq!(outputs.iter().filter(|output| String::from_utf8_lossy(&output.stderr).contains(TRAINING)).count(), 1);

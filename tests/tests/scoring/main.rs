@@ -4,9 +4,11 @@ mod cache;
 mod runs;
 mod sets;
 
+use std::process::Command;
+
 use ganzoo_core::random::stream;
 use ganzoo_core::tch::Device;
-use ganzoo_tests::Sandbox;
+use ganzoo_tests::{Outcome, Sandbox};
 use image::GrayImage;
 use serde_json::Value;
 
@@ -37,9 +39,16 @@ fn write_vectors(sandbox: &Sandbox, name: &str, shape: [i64; 2], shift: f64) {
     ganzoo_data::write_npy(&sandbox.path(name), &vectors).unwrap();
 }
 
+/// On one thread, since tests already run side by side.
+fn eval_command(sandbox: &Sandbox, arguments: &str) -> Command {
+    let mut command = sandbox.command(&format!("eval {arguments}"));
+    command.env("OMP_NUM_THREADS", "1");
+    command
+}
+
 #[track_caller]
 fn eval(sandbox: &Sandbox, arguments: &str) -> Value {
-    serde_json::from_str(&sandbox.run(&format!("eval {arguments} --json")).ok()).unwrap()
+    serde_json::from_str(&Outcome::of(&mut eval_command(sandbox, &format!("{arguments} --json"))).ok()).unwrap()
 }
 
 #[track_caller]

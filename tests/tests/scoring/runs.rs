@@ -48,9 +48,12 @@ fn another_count_network_or_resizing_is_another_protocol() {
 
 #[test]
 fn a_conditional_run_is_judged_on_the_classes_that_it_was_asked_for() {
-    let sandbox =
-        trained("--set labels.conditional=true --set train.steps=300 --set eval.every=300 --set sampler.lr=5e-3");
-    assert!(number(&eval(&sandbox, "run --metrics class-match"), "class_match") > 0.9);
+    let training = "--set objective=standard --set sampler.lr=3e-3 --set train.steps=300 --set eval.every=300";
+    let sandbox = trained(&format!("{training} --set labels.conditional=true --set eval.metrics=class-match"));
+    let scores = &sandbox.json("run/summary.json")["scores"];
+    assert!(number(scores, "class_match") > 0.9, "{scores}");
+    assert_eq!(eval(&sandbox, "run")["class_match"], scores["class_match"]);
+    assert!(eval(&trained(""), "run --metrics class-match").get("class_match").is_none());
 }
 
 #[test]

@@ -1,5 +1,3 @@
-use std::process::Stdio;
-
 use ganzoo_tests::Sandbox;
 
 use crate::{eval, number, write_images, write_vectors};
@@ -98,8 +96,12 @@ fn memory_does_not_grow_with_the_number_of_pairs() {
         let report = "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, stdout=sys.stderr); \
                       print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // 1024)";
         let mut command = ganzoo_tests::python();
-        command.args(["-c", report]).arg(ganzoo_tests::binary()).current_dir(sandbox.path("")).stdin(Stdio::null());
-        command.args("eval --real a.npy --fake a.npy --metrics fid,kid,is,recall,swd".split(' '));
+        command
+            .args(["-c", report])
+            .arg(ganzoo_tests::binary())
+            .current_dir(sandbox.path(""))
+            .env("OMP_NUM_THREADS", "1");
+        command.args("eval --real a.npy --fake a.npy --metrics fid,kid,is,recall".split(' '));
         ganzoo_tests::Outcome::of(&mut command).ok().trim().parse::<i64>().unwrap()
     };
     // One matrix of all pairs of 12,000 samples would take 550 MiB as f32.

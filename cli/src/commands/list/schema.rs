@@ -4,11 +4,13 @@ use ganzoo_core::registry::{self, Kind, schema_of};
 use ganzoo_core::spec::Spec;
 use serde_json::{Map, Value, json};
 
+use crate::compare::Compare;
+
 /// The schema of a resolved spec and its `compare` block, with `{"x-plugin": kind}` in each plugin's place.
 pub fn whole_spec() -> Value {
     let mut spec = schema_of::<Spec>();
     spec["description"] = json!("A run, or with `compare`, a comparison. Only `data` is required.");
-    spec["properties"]["compare"] = json!({"description": "compare"});
+    spec["properties"]["compare"] = schema_of::<Compare>();
     spec
 }
 

@@ -1,0 +1,4 @@
+data: ring
+objective: governed
+sampler: {type: lion, lr: 5e-4}
+critic: waves
