@@ -2,8 +2,9 @@
 
 use std::io::Write;
 
-use fast_image_resize::images::{Image, ImageRef};
-use fast_image_resize::{FilterType, PixelType, ResizeAlg, ResizeOptions, Resizer};
+use fast_image_resize::images::{TypedImage, TypedImageRef};
+use fast_image_resize::pixels::{U8, U8x3};
+use fast_image_resize::{FilterType, PixelTrait, ResizeAlg, ResizeOptions, Resizer};
 use ganzoo_core::data::{Dataset, Shape, bytes_of, fingerprint};
 use ganzoo_core::prelude::*;
 use rayon::prelude::*;
@@ -93,7 +94,11 @@ impl Target {
         let channels = pixels.len() / (size[0] * size[1]) as usize;
         let opaque = channels.is_multiple_of(2).then(|| on_white(pixels, channels));
         let (pixels, colour) = (opaque.as_deref().unwrap_or(pixels), channels > 2);
-        let pixels = if size == self.size { pixels.to_vec() } else { self.resize(pixels, size, colour, resizer)? };
+        let pixels = match colour {
+            _ if size == self.size => pixels.to_vec(),
+            true => self.resize::<U8x3>(pixels, size, resizer)?,
+            false => self.resize::<U8>(pixels, size, resizer)?,
+        };
         Ok(match (colour, self.channels) {
             (true, 1) => pixels.chunks_exact(3).map(luma).collect(),
             (false, 3) => pixels.iter().flat_map(|&grey| [grey; 3]).collect(),
@@ -102,13 +107,18 @@ impl Target {
     }
 
     /// Crops the centre to the target's proportions, and scales it with an antialiased bicubic filter.
-    fn resize(self, pixels: &[u8], [height, width]: [i64; 2], colour: bool, resizer: &mut Resizer) -> Result<Vec<u8>> {
-        let kind = if colour { PixelType::U8x3 } else { PixelType::U8 };
-        let source = ImageRef::new(width.try_into()?, height.try_into()?, pixels, kind)?;
-        let mut resized = Image::new(self.size[1] as u32, self.size[0] as u32, kind);
+    fn resize<P: PixelTrait>(self, pixels: &[u8], [height, width]: [i64; 2], resizer: &mut Resizer) -> Result<Vec<u8>> {
+        let source = TypedImageRef::<P>::from_buffer(width.try_into()?, height.try_into()?, pixels)?;
+        let mut resized = vec![0; (self.size[0] * self.size[1]) as usize * size_of::<P>()];
+        let mut view = TypedImage::<P>::from_buffer(self.size[1] as u32, self.size[0] as u32, &mut resized)?;
         let bicubic = ResizeAlg::Convolution(FilterType::CatmullRom);
-        resizer.resize(&source, &mut resized, &ResizeOptions::new().resize_alg(bicubic).fit_into_destination(None))?;
-        Ok(resized.into_vec())
+        // The untyped call would compile the filter for every pixel type, which takes a minute.
+        resizer.resize_typed(
+            &source,
+            &mut view,
+            &ResizeOptions::new().resize_alg(bicubic).fit_into_destination(None),
+        )?;
+        Ok(resized)
     }
 
     fn convert_all(self, images: &Tensor) -> Result<Tensor> {
