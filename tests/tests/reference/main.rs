@@ -1,0 +1,34 @@
+//! Agreement with PyTorch, and with answers that are known exactly.
+
+mod convolution;
+mod langevin;
+mod optimizers;
+mod pytorch;
+mod schedules;
+mod updates;
+
+use std::path::Path;
+
+use ganzoo_core::registry::{Plugin, tagged};
+use ganzoo_core::sampler::ScheduledSampler;
+use ganzoo_core::spec::Draft;
+use ganzoo_core::state::State;
+use ganzoo_core::tch::{Device, Kind, Tensor};
+
+fn draft(text: &str) -> Draft {
+    ganzoo_core::device::use_threads(1);
+    Draft::parse(text, "test", Path::new("")).unwrap()
+}
+
+/// The sampler that a YAML block describes.
+fn sampler(block: &str, shape: [i64; 2], data_count: i64) -> ScheduledSampler {
+    let spec: Plugin<dyn tagged::Sampler> = draft(&format!("sampler: {block}")).block("sampler").unwrap();
+    ScheduledSampler::new(&*spec, State::new(Device::Cpu), shape, data_count)
+}
+
+/// The largest difference, as a share of the largest expected number.
+fn relative_error(found: &Tensor, expected: &Tensor) -> f64 {
+    assert_eq!(found.size(), expected.size());
+    let largest = |tensor: &Tensor| tensor.abs().max().double_value(&[]);
+    largest(&(found.to_kind(Kind::Double) - expected)) / largest(expected).max(f64::MIN_POSITIVE)
+}

@@ -1,0 +1,13 @@
+//! Specs, training, resuming, and the commands that use a run.
+
+mod distance;
+mod fixtures;
+mod models;
+mod objectives;
+mod predicting;
+mod resuming;
+mod runs;
+mod sampling;
+mod shipped;
+mod specs;
+mod starting;
