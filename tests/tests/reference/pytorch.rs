@@ -32,7 +32,7 @@ static ERRORS: LazyLock<Vec<(&str, String, f64)>> = LazyLock::new(|| {
     let sandbox = Sandbox::default();
     let [question, answer] = ["question", "answer"].map(|name| sandbox.path(name));
     save_tensors(&question, &inputs.collect(), settings.collect()).unwrap();
-    Outcome::of(python().arg("-B").arg(root().join("tests/tests/reference/answer.py")).args([&question, &answer])).ok();
+    Outcome::of(python().arg(root().join("tests/tests/reference/answer.py")).args([&question, &answer])).ok();
 
     let (mut expected, _) = load_tensors(&answer).unwrap();
     let mut errors = Vec::new();
