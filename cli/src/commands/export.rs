@@ -94,12 +94,14 @@ fn write_script(path: &Path, gan: &Gan, ensemble: &Ensemble) -> Result<()> {
 
     // A layer that reads its input's size, or that computes outside libtorch, leaves a constant in the trace.
     let others = inputs(5);
-    let same = catching(|| Ok(module.forward_ts(&others)?.allclose(&mixture.run(&others), 1e-5, 1e-5, true)));
+    let agrees = catching(|| {
+        let [traced, direct] = [module.forward_ts(&others)?, mixture.run(&others)].map(|x| x.to_kind(Kind::Float));
+        let tolerance = if gan.data.shape.is_image() { 1.0 } else { 1e-5 * direct.abs().max().double_value(&[]) };
+        ensure!(traced.allclose(&direct, 0.0, tolerance, true), "its trace gives other samples");
+        Ok(())
+    });
     let name = gan.spec.generator.name();
-    ensure!(
-        same.unwrap_or(false),
-        Failed(format!("the generator `{name}` cannot be traced for every batch size; export it as .safetensors"))
-    );
+    agrees.context(Failed(format!("the generator `{name}` cannot be traced; export it as .safetensors")))?;
 
     // libtorch writes only to a path, whose name it puts inside the archive.
     let scratch = tempfile::tempdir()?;

@@ -8,7 +8,7 @@ use ganzoo_tests::Sandbox;
 use image::{Rgb, RgbImage};
 
 /// A run that takes a moment, to follow a `data` line.
-const BRIEF: &str = "train: {steps: 2}\neval: {metrics: []}
+const BRIEF: &str = "train: {steps: 2}\nspeed: {threads: 1}\neval: {metrics: []}
 generator: {type: mlp, latent: 2, hidden: [2]}\ncritic: {type: mlp, hidden: [2]}\nchains: {generator: 1}";
 
 /// Saves a picture that differs with `index`.

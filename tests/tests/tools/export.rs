@@ -27,7 +27,7 @@ fn python_draws_the_same_samples_from_every_kind_of_export() {
         ("resnet-conditional", format!("{IMAGES}, {POSTERIOR}, {CONDITIONAL}"), "resnet, width: 4, norm: layer", ""),
     ];
     for (name, spec, generator, chain) in &cases {
-        let rest = "train: {steps: 3, batch: 4}, eval: {metrics: []}";
+        let rest = "train: {steps: 3, batch: 4}, eval: {metrics: []}, speed: {threads: 1}";
         sandbox.write("spec.yaml", format!("{{{spec}, generator: {{latent: 6, type: {generator}}}, {rest}}}"));
         let run = if chain.is_empty() { name } else { "posterior" };
         if chain.is_empty() {

@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from safetensors import safe_open
 
+torch.set_num_threads(1)
 latents = torch.from_numpy(np.load("latents.npy"))
 
 
