@@ -4,7 +4,7 @@ VENV := $(CACHE)/torch-$(TORCH_VERSION)
 PYTHON := $(VENV)/bin/python
 GANZOO := target/release/ganzoo
 
-.PHONY: build setup demo test lint
+.PHONY: build setup demo test lint bench
 
 build: setup
 	cargo build --release --locked
@@ -23,10 +23,14 @@ $(VENV)/installed: requirements.txt
 	    "$$("$(PYTHON)" -c 'import sysconfig; print(sysconfig.get_path("platlib"))')/torch" "$(PYTHON)" > $@
 
 demo: build
-	$(GANZOO) compare specs/demo.yaml --out runs/demo
+	$(GANZOO) compare specs/demo.yaml --out runs/demo --redo-changed
 
 test: setup $(VENV)/test-tools
 	cargo test --release --locked
+
+bench: build $(VENV)/test-tools
+	"$(PYTHON)" bench/run.py
+	"$(PYTHON)" bench/paths.py
 
 lint: setup $(VENV)/test-tools
 	cargo fmt --all --check

@@ -19,8 +19,6 @@ use crate::failure::catching;
 
 /// The most work that a kill can lose, whatever `train.checkpoint_every` is.
 const CHECKPOINT_AT_LEAST_EVERY: Duration = Duration::from_secs(300);
-/// Below this many multiplications in a pass, handing work to other threads costs more than it saves.
-const SMALL_PASS: i64 = 30_000_000;
 
 /// A run, with all that it needs.
 pub struct Job {
@@ -34,7 +32,9 @@ pub struct Job {
 
 /// Refuses a change to anything that shaped the run so far.
 pub fn check_continues(before: &Spec, after: &Spec) -> Result<()> {
-    let free = ["train.steps", "train.checkpoint_every", "train.log_every", "eval.every", "device", "data.path"];
+    let free = ["train.steps", "train.checkpoint_every", "train.log_every", "eval.every", "device"];
+    // Where the samples are may change, since their fingerprint is compared.
+    let free = [&free[..], &["data.path", "data.labels", "data.mirror"]].concat();
     let mut changed = before.differences(after);
     changed.retain(|key| !free.contains(&key.as_str()) && !key.starts_with("speed."));
     ensure!(
@@ -174,7 +174,5 @@ impl Job {
 
 /// One thread for a small model, and every core for a large one.
 pub fn default_threads(gan: &Gan) -> usize {
-    let weights = gan.model.layout.weight_count() + gan.critics.model.layout.weight_count();
-    let pass = weights * gan.spec.train.batch * gan.spec.chains.generator * gan.spec.chains.critic;
-    if pass < SMALL_PASS && !gan.data.shape.is_image() { 1 } else { device::cores() }
+    if gan.is_small() { 1 } else { device::cores() }
 }

@@ -102,8 +102,9 @@ options! {
         /// CPU threads. Left out, a small model takes one and a large one takes every core.
         #[schemars(range(min = 1, max = 1024))]
         threads: Option<usize> = None,
-        /// Whether updates are captured as CUDA graphs and replayed. It has no effect on a CPU.
-        graphs: bool = false,
+        /// Whether updates are recorded once and replayed, on a GPU as CUDA graphs. Left out, they are for small models on
+        /// a CPU.
+        graphs: Option<bool> = None,
         /// The type that products and convolutions run in.
         precision: Precision = Precision::F32,
         /// Data up to this many MiB stays on the device. More is sent a batch at a time.

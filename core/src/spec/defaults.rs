@@ -9,7 +9,8 @@
 //! ```
 //!
 //! A rule holds if each key of `when` has the value given, or one of those listed. The keys are dotted keys of the
-//! spec, where `true` matches any value, and three facts: `samples` (`vectors` or `images`), `modes` (whether the true
+//! spec, where `true` matches any value, and four facts: `samples` (`vectors` or `images`), `narrow` (whether a
+//! sample has at most 4 numbers), `modes` (whether the true
 //! modes are known) and `classes` (whether the data has any).
 //!
 //! A rule never overrides the user. A later rule overrides an earlier one, and the order of precedence between plugins
@@ -33,16 +34,24 @@ inventory::collect!(Baseline);
 #[derive(Clone, Copy)]
 pub(super) struct Facts {
     images: bool,
+    narrow: bool,
     modes: bool,
     classes: bool,
 }
 
 impl Facts {
-    pub const GUESSES: [Facts; 2] =
-        [Facts { images: false, modes: true, classes: true }, Facts { images: true, modes: false, classes: true }];
+    pub const GUESSES: [Facts; 2] = [
+        Facts { images: false, narrow: true, modes: true, classes: true },
+        Facts { images: true, narrow: false, modes: false, classes: true },
+    ];
 
     pub fn of(data: &Dataset) -> Self {
-        Self { images: data.shape().is_image(), modes: data.modes.is_some(), classes: !data.classes.is_empty() }
+        Self {
+            images: data.shape().is_image(),
+            narrow: data.shape().numel() <= 4,
+            modes: data.modes.is_some(),
+            classes: !data.classes.is_empty(),
+        }
     }
 }
 
@@ -59,6 +68,7 @@ impl Rule {
         self.when.iter().all(|(key, wanted)| {
             let found = match key.as_str() {
                 "samples" => json!(if facts.images { "images" } else { "vectors" }),
+                "narrow" => json!(facts.narrow),
                 "modes" => json!(facts.modes),
                 "classes" => json!(facts.classes),
                 _ => key.split('.').fold(tree, |value, name| &value[name]).clone(),

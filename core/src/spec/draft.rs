@@ -40,12 +40,16 @@ pub struct Draft {
 impl Draft {
     /// Reads a spec file.
     pub fn read(path: &Path) -> Result<Self> {
-        let mut text = String::new();
+        let mut bytes = Vec::new();
         files::open_text(path)
-            .and_then(|file| file.take(yaml::MAX_BYTES + 1).read_to_string(&mut text))
+            .and_then(|file| file.take(yaml::MAX_BYTES + 1).read_to_end(&mut bytes))
             .with_context(|| format!("cannot read {}", path.display()))?;
-        ensure!(text.len() as u64 <= yaml::MAX_BYTES, "{} is over 1 MiB, the limit for a spec", path.display());
-        Self::parse(&text, &path.display().to_string(), path.parent().unwrap_or(Path::new("")))
+        ensure!(bytes.len() as u64 <= yaml::MAX_BYTES, "{} is over 1 MiB, the limit for a spec", path.display());
+        Self::parse(
+            &String::from_utf8_lossy(&bytes),
+            &path.display().to_string(),
+            path.parent().unwrap_or(Path::new("")),
+        )
     }
 
     /// Parses `text`, which messages call `name`, and whose paths are relative to `folder`.
@@ -162,7 +166,7 @@ impl Draft {
         let verbatim = key.to_lowercase().starts_with(COMPARE);
         let key =
             if verbatim { format!("{COMPARE}{}", &key[COMPARE.len()..]) } else { key.to_lowercase().replace('-', "_") };
-        let place = key.split('.').fold(&mut self.tree, child);
+        let place = key.splitn(yaml::MAX_DEPTH, '.').fold(&mut self.tree, child);
         let old_name = type_name(place).filter(|_| !key.ends_with(".type"));
         let renamed = old_name.zip(type_name(value)).is_some_and(|(old, new)| !old.eq_ignore_ascii_case(new));
         let merges = !verbatim && !renamed && (value.is_object() || value.is_string() && place.is_object());

@@ -13,7 +13,7 @@ use super::join;
 
 /// The largest spec file.
 pub const MAX_BYTES: u64 = 1 << 20;
-const MAX_DEPTH: usize = 32;
+pub const MAX_DEPTH: usize = 32;
 /// Values, counting each that an alias repeats.
 const MAX_NODES: usize = 100_000;
 

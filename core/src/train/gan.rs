@@ -15,6 +15,9 @@ use crate::random::Streams;
 use crate::spec::Spec;
 use crate::state::State;
 
+/// The multiplications in a pass below which a model is small.
+const SMALL_PASS: i64 = 30_000_000;
+
 /// A run's networks and state. It needs no data, so a checkpoint alone restores it.
 pub struct Gan {
     /// The run.
@@ -69,6 +72,13 @@ impl Gan {
     pub fn checkpoint(&self, seconds: f64) -> Checkpoint {
         let header = Header { step: self.step, seconds, spec: self.spec.clone(), data: self.data.clone() };
         Checkpoint { header, tensors: self.state.tensors() }
+    }
+
+    /// Whether an update is so little arithmetic that overhead, in autograd or in waking threads, is most of its time.
+    pub fn is_small(&self) -> bool {
+        let (weights, chains) =
+            (self.model.layout.weight_count() + self.critics.model.layout.weight_count(), &self.spec.chains);
+        !self.data.shape.is_image() && weights * self.spec.train.batch * chains.generator * chains.critic < SMALL_PASS
     }
 
     /// A training batch from each generator.

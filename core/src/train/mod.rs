@@ -10,6 +10,7 @@ mod generator_model;
 mod labels;
 mod log;
 mod player;
+mod replay;
 mod trainer;
 mod witness;
 

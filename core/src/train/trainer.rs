@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use anyhow::Result;
-use ganzoo_torch::{Graph, RandomSource};
+use ganzoo_torch::RandomSource;
 use tch::{Device, Kind};
 
 use super::feed::Feed;
+use super::replay::Replay;
 use super::{Divergence, Gan, Log, Row, labelled_rows, one_hot};
 use crate::data::Dataset;
 use crate::game::{Game, Turn};
@@ -15,8 +16,9 @@ use crate::random::Streams;
 use crate::spec::{Head, Precision};
 use crate::units::numbers;
 
-/// Eager updates before a capture, which let cuDNN and cuBLAS choose their kernels.
-const WARM_UP: usize = 3;
+const PLAYERS: [&str; 2] = ["critic", "generator"];
+/// Eager steps before a recording. They let cuDNN choose its kernels, and show what a replay must give.
+const REHEARSAL: usize = 3;
 /// Batches behind each number of [`Trainer::fit`].
 const FIT_BATCHES: u64 = 8;
 
@@ -29,7 +31,7 @@ pub struct Trainer {
     labelled: Option<Feed>,
     streams: Rc<Streams>,
     /// The critic's and the generator's, as are the logs.
-    graphs: Option<[(Graph, Row); 2]>,
+    replays: Option<[Replay; 2]>,
     logs: [Log; 2],
 }
 
@@ -48,13 +50,9 @@ impl Trainer {
 
     fn update(&mut self, turn: Turn, index: u64) {
         self.prepare(turn, index);
-        let row = match &self.graphs {
+        let row = match &self.replays {
+            Some(replays) => replays[turn as usize].run(),
             None => self.compute(turn),
-            Some(graphs) => {
-                let (graph, row) = &graphs[turn as usize];
-                graph.replay();
-                row.copy()
-            }
         };
         self.logs[turn as usize].push(self.gan.step + 1, row);
     }
@@ -94,7 +92,7 @@ impl Trainer {
         let (spec, device) = (gan.spec.clone(), gan.state.device());
         if let Device::Cuda(index) = device {
             ganzoo_torch::allow_tf32(spec.speed.precision != Precision::F32);
-            if spec.speed.graphs {
+            if spec.speed.graphs == Some(true) {
                 tch::Cuda::cudnn_set_benchmark(true);
                 ganzoo_torch::use_own_stream(index);
             }
@@ -118,24 +116,37 @@ impl Trainer {
                 held_out = held_out.zip(held_labels).map(|(feed, labels)| feed.labelled(labels, classes, None));
             }
         }
-        let (streams, logs) = (Streams::new(spec.seed, device, make).into(), ["critic", "generator"].map(Log::new));
-        let mut trainer = Self { gan, real, held_out, labelled, streams, graphs: None, logs };
-        if spec.speed.graphs && device.is_cuda() {
-            trainer.capture()?;
+        let (streams, logs) = (Streams::new(spec.seed, device, make).into(), PLAYERS.map(Log::new));
+        let mut trainer = Self { gan, real, held_out, labelled, streams, replays: None, logs };
+        if spec.speed.graphs.unwrap_or(!device.is_cuda() && trainer.gan.is_small()) {
+            trainer.record()?;
         }
         Ok(trainer)
     }
 
-    fn capture(&mut self) -> Result<()> {
-        let (before, streams) = (self.gan.state.snapshot(), self.streams.clone());
-        self.graphs = Some([Turn::Critic, Turn::Generator].map(|turn| {
-            self.prepare(turn, 0);
-            (0..WARM_UP).for_each(|_| drop(self.compute(turn)));
-            let mut row = None;
-            let graph = Graph::capture(&streams.all(), || row = Some(self.compute(turn)));
-            (graph, row.expect("the capture ran the update"))
-        }));
-        self.gan.state.restore(&before)
+    /// Whether updates are replayed from a recording.
+    pub fn replays(&self) -> bool {
+        self.replays.is_some()
+    }
+
+    fn record(&mut self) -> Result<()> {
+        let (before, step) = (self.gan.state.snapshot(), self.gan.step);
+        let rehearse = |trainer: &mut Self| {
+            (0..REHEARSAL).for_each(|_| trainer.step());
+            let after = trainer.gan.state.snapshot();
+            (trainer.gan.step, trainer.logs) = (step, PLAYERS.map(Log::new));
+            trainer.gan.state.restore(&before).map(|()| after)
+        };
+        let eager = rehearse(self)?;
+        let (device, streams) = (self.gan.state.device(), self.streams.clone());
+        self.replays =
+            Some([Turn::Critic, Turn::Generator].map(|turn| Replay::record(device, &streams, || self.compute(turn))));
+        self.gan.state.restore(&before)?;
+        // A plugin that computes on the host would freeze. The CPU is exact, so there it shows, and the run stays eager.
+        if !device.is_cuda() && !rehearse(self)?.values().zip(eager.values()).all(|(a, b)| a.equal(b)) {
+            self.replays = None;
+        }
+        Ok(())
     }
 
     /// The mean of all that was logged since the last call, with the samplers' diagnostics, or where the run diverged.

@@ -39,6 +39,11 @@ unsafe extern "C" {
     pub fn gz_fill_normal(generator: *mut c_void, tensor: *mut C_tensor) -> Status;
     pub fn gz_fill_uniform(generator: *mut c_void, tensor: *mut C_tensor) -> Status;
     pub fn gz_fill_indices(generator: *mut c_void, tensor: *mut C_tensor, bound: i64) -> Status;
+    pub safe fn gz_tape_begin() -> *mut c_void;
+    pub fn gz_tape_position() -> usize;
+    pub safe fn gz_tape_end();
+    pub fn gz_tape_replay(tape: *mut c_void, from: usize, to: usize) -> Status;
+    pub fn gz_tape_free(tape: *mut c_void);
     pub safe fn gz_use_own_stream(device: c_int) -> Status;
     pub fn gz_graph_begin(graph: *mut *mut c_void, generators: *const *mut c_void, count: usize) -> Status;
     pub fn gz_graph_end(graph: *mut c_void) -> Status;

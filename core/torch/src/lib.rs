@@ -9,6 +9,7 @@ mod gaussian;
 mod memory;
 mod patches;
 mod random;
+mod tape;
 mod trace;
 
 pub use activation::leaky_relu;
@@ -17,4 +18,5 @@ pub use cuda::{Graph, allow_tf32, use_own_stream};
 pub use derivative::with_derivative;
 pub use memory::{keep_freed_memory, map_bytes, with_floats, with_floats_mut};
 pub use random::RandomSource;
+pub use tape::Tape;
 pub use trace::trace_operations;

@@ -4,6 +4,7 @@ use std::fs::File;
 use std::{io, slice};
 
 use memmap2::MmapOptions;
+use tch::kind::Element;
 use tch::{Device, Kind, Tensor};
 
 /// Stops the allocator from handing freed activations back to the kernel, only to fault them in again a step later.
@@ -34,7 +35,11 @@ pub fn with_floats<R>(tensor: &Tensor, read: impl FnOnce(&[f32]) -> R) -> R {
 
 /// Lends the elements of a contiguous f32 tensor on the CPU, which `write` must not reach in any other way.
 pub fn with_floats_mut<R>(tensor: &mut Tensor, write: impl FnOnce(&mut [f32]) -> R) -> R {
-    assert!(tensor.kind() == Kind::Float && tensor.device() == Device::Cpu && tensor.is_contiguous());
+    with_elements_mut(tensor, write)
+}
+
+pub(crate) fn with_elements_mut<T: Element, R>(tensor: &mut Tensor, write: impl FnOnce(&mut [T]) -> R) -> R {
+    assert!(tensor.kind() == T::KIND && tensor.device() == Device::Cpu && tensor.is_contiguous());
     match tensor.numel() {
         0 => write(&mut []),
         // SAFETY: the type, place and layout were checked above, and `tensor` keeps the storage alive.

@@ -1,15 +1,20 @@
 //! Random tensors that do not come from libtorch's global generator.
 
-use std::cell::RefCell;
 use std::ffi::c_void;
 use std::ptr;
+use std::sync::{Arc, Mutex};
 
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
-use tch::{Device, Kind, Tensor};
+use tch::kind::Element;
+use tch::{Device, Tensor};
 use torch_sys::C_tensor;
 
-use crate::{ffi, gaussian, with_floats_mut};
+use crate::memory::with_elements_mut;
+use crate::tape::replayable;
+use crate::{ffi, gaussian};
+
+const NO_PANIC: &str = "drawing does not panic";
 
 /// One stream of random numbers.
 pub struct RandomSource {
@@ -18,7 +23,7 @@ pub struct RandomSource {
 }
 
 enum Engine {
-    Host(RefCell<Xoshiro256PlusPlus>),
+    Host(Arc<Mutex<Xoshiro256PlusPlus>>),
     Cuda(*mut c_void),
 }
 
@@ -28,7 +33,7 @@ unsafe impl Send for RandomSource {}
 impl RandomSource {
     /// Draws on the host and copies to `device`, so that every device gets the same numbers.
     pub fn on_host(seed: u64, device: Device) -> Self {
-        Self { device, engine: Engine::Host(RefCell::new(Xoshiro256PlusPlus::seed_from_u64(seed))) }
+        Self { device, engine: Engine::Host(Mutex::new(Xoshiro256PlusPlus::seed_from_u64(seed)).into()) }
     }
 
     /// Draws on `device` itself, which a CUDA graph can replay.
@@ -46,7 +51,7 @@ impl RandomSource {
     /// Starts the stream again from `seed`.
     pub fn reseed(&self, seed: u64) {
         match &self.engine {
-            Engine::Host(engine) => *engine.borrow_mut() = Xoshiro256PlusPlus::seed_from_u64(seed),
+            Engine::Host(engine) => *engine.lock().expect(NO_PANIC) = Xoshiro256PlusPlus::seed_from_u64(seed),
             // SAFETY: the generator is live until `self` is dropped.
             Engine::Cuda(generator) => ffi::check(unsafe { ffi::gz_seed_generator(*generator, seed) }),
         }
@@ -54,29 +59,24 @@ impl RandomSource {
 
     /// Unit Gaussians, as f32.
     pub fn normal(&self, shape: &[i64]) -> Tensor {
-        self.floats(shape, gaussian::fill, ffi::gz_fill_normal)
+        // SAFETY: `draw` passes live pointers.
+        self.draw(shape, gaussian::fill, |generator, tensor| unsafe { ffi::gz_fill_normal(generator, tensor) })
     }
 
     /// Uniform draws from [0, 1), as f32.
     pub fn uniform(&self, shape: &[i64]) -> Tensor {
-        self.floats(shape, |values, engine| values.fill_with(|| engine.random()), ffi::gz_fill_uniform)
+        let on_host = |values: &mut [f32], engine: &mut Xoshiro256PlusPlus| values.fill_with(|| engine.random());
+        // SAFETY: `draw` passes live pointers.
+        self.draw(shape, on_host, |generator, tensor| unsafe { ffi::gz_fill_uniform(generator, tensor) })
     }
 
     /// `count` independent integers from 0 to `bound - 1`, as i64.
     pub fn indices(&self, count: i64, bound: i64) -> Tensor {
-        match &self.engine {
-            Engine::Host(engine) => {
-                let mut engine = engine.borrow_mut();
-                let indices: Vec<i64> = (0..count).map(|_| engine.random_range(0..bound)).collect();
-                Tensor::from_slice(&indices).to_device(self.device)
-            }
-            Engine::Cuda(generator) => {
-                let mut indices = Tensor::empty([count], (Kind::Int64, self.device));
-                // SAFETY: both pointers are live.
-                ffi::check(unsafe { ffi::gz_fill_indices(*generator, indices.as_mut_ptr(), bound) });
-                indices
-            }
-        }
+        let on_host = move |values: &mut [i64], engine: &mut Xoshiro256PlusPlus| {
+            values.fill_with(|| engine.random_range(0..bound))
+        };
+        // SAFETY: `draw` passes live pointers.
+        self.draw(&[count], on_host, |generator, tensor| unsafe { ffi::gz_fill_indices(generator, tensor, bound) })
     }
 
     /// The integers from 0 to `count - 1` in a random order, as i64.
@@ -91,22 +91,26 @@ impl RandomSource {
         }
     }
 
-    fn floats(
+    fn draw<T: Element>(
         &self,
         shape: &[i64],
-        draw: impl Fn(&mut [f32], &mut Xoshiro256PlusPlus),
-        fill: unsafe extern "C" fn(*mut c_void, *mut C_tensor) -> ffi::Status,
+        on_host: impl Fn(&mut [T], &mut Xoshiro256PlusPlus) + 'static,
+        on_device: impl Fn(*mut c_void, *mut C_tensor) -> ffi::Status,
     ) -> Tensor {
         match &self.engine {
             Engine::Host(engine) => {
-                let mut values = Tensor::empty(shape, (Kind::Float, Device::Cpu));
-                with_floats_mut(&mut values, |floats| draw(floats, &mut engine.borrow_mut()));
+                let values = Tensor::empty(shape, (T::KIND, Device::Cpu));
+                let (engine, target) = (engine.clone(), values.data());
+                replayable(move || {
+                    with_elements_mut(&mut target.shallow_clone(), |values| {
+                        on_host(values, &mut engine.lock().expect(NO_PANIC))
+                    });
+                });
                 values.to_device(self.device)
             }
             Engine::Cuda(generator) => {
-                let mut values = Tensor::empty(shape, (Kind::Float, self.device));
-                // SAFETY: both pointers are live.
-                ffi::check(unsafe { fill(*generator, values.as_mut_ptr()) });
+                let mut values = Tensor::empty(shape, (T::KIND, self.device));
+                ffi::check(on_device(*generator, values.as_mut_ptr()));
                 values
             }
         }

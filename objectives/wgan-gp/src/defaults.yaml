@@ -1,1 +1,2 @@
-[]
+- when: {samples: images}
+  set: {critic: {norm: none}}
