@@ -44,6 +44,9 @@ fn curve(runs: &[&Run], part: Part, key: &str, clock: Clock) -> Series {
             values.push(value);
         }
     }
+    // A run that was stopped has a line that the others lack, where the mean would jump to its value.
+    let reaching = |step: u64| runs.iter().filter(|run| run.lines.last().is_some_and(|last| last.step >= step)).count();
+    steps.retain(|&step, (_, values)| values.len() == reaching(step));
     let mean = |values: &[f64]| statistics::mean(values).unwrap_or(f64::NAN);
     let rows = steps.values().map(|(times, values)| {
         let extreme = |pick: fn(f64, f64) -> f64| values.iter().copied().fold(f64::NAN, pick);

@@ -33,6 +33,12 @@ impl Run {
         self.summary.status == Status::Ok
     }
 
+    /// Whether it has ended without its report, as when a kill came between its last two writes.
+    pub fn lacks_report(&self) -> bool {
+        let written = |name| fs::metadata(self.folder.join(name)).and_then(|file| file.modified()).ok();
+        self.summary.status != Status::Running && written("report.html") < written("summary.json")
+    }
+
     /// A score at the last checkpoint.
     pub fn last(&self, name: &str) -> Option<f64> {
         self.summary.scores.get(name).copied()

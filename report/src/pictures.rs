@@ -10,9 +10,9 @@ const GAP: usize = 2;
 /// The side of a scatter plot, in pixels.
 const SIDE: usize = 360;
 /// Real points are wider than fakes, so a covered mode keeps a grey rim and a dropped one is all grey.
-const REAL_RADIUS: f64 = 4.5;
+const REAL_RADIUS: f64 = 5.5;
 const FAKE_RADIUS: f64 = 1.5;
-const WHITE_AND_GREY: [[u8; 3]; 2] = [[0xff; 3], [0xcf, 0xd4, 0xdc]];
+const WHITE_AND_GREY: [[u8; 3]; 2] = [[0xff; 3], [0xc6, 0xcc, 0xd6]];
 
 /// Lays `[N, H, W, C]` images out in rows of `columns`.
 pub fn grid(pixels: &[u8], shape: [usize; 4], columns: usize) -> Result<Vec<u8>> {

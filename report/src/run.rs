@@ -22,8 +22,7 @@ pub fn write_run(folder: &Path) -> Result<()> {
 
     let scores = Score::all([summary]);
     let tiles = scores.iter().map(|score| {
-        let show =
-            |value: f64| if score.name == scores::MODES { value.to_string() } else { text::number(value, value) };
+        let show = |value: f64| if score.is_count() { value.to_string() } else { text::number(value, value) };
         let best = run.best(score).map(|(value, step)| format!("best {} at step {}", show(value), text::grouped(step)));
         json!({"title": score.title(), "last": run.last(&score.name).map(show), "best": best})
     });

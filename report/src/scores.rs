@@ -11,10 +11,13 @@ const RANK_BY: [&str; 4] = ["error", "fid", "reverse_kl", "swd"];
 /// These read held-out labels, so they may not choose a checkpoint or a setting.
 pub const FROM_HELD_OUT_LABELS: [&str; 3] = ["error", "log_likelihood", "calibration_error"];
 /// Names and headings, in the order of a table's columns. Other scores follow under their own names.
-const HEADINGS: [(&str, &str); 16] = [
+const HEADINGS: [(&str, &str); 20] = [
     ("error", "Error"),
     ("log_likelihood", "Log-likelihood"),
     ("calibration_error", "Calibration error"),
+    ("validation_error", "Validation error"),
+    ("validation_log_likelihood", "Validation log-likelihood"),
+    ("validation_calibration_error", "Validation calibration error"),
     ("fid", "FID"),
     ("kid", "KID"),
     ("is", "IS"),
@@ -23,12 +26,18 @@ const HEADINGS: [(&str, &str); 16] = [
     ("density", "Density"),
     ("coverage", "Coverage"),
     (MODES, "Modes"),
+    ("fair_modes", "Fair modes"),
     ("high_quality", "High quality"),
     ("reverse_kl", "Reverse KL"),
     ("jsd", "JSD"),
     ("swd", "SWD"),
     ("mmd", "MMD"),
 ];
+
+/// The protocol's key that says whether the feature network is the one that papers use.
+const COMPARABLE: &str = "comparable_with_papers";
+/// Enough of a hash to tell two apart.
+const FINGERPRINT_CHARS: usize = 8;
 
 /// The number of a mixture's modes that the samples cover.
 pub(crate) const MODES: &str = "modes";
@@ -77,6 +86,11 @@ impl Score {
         format!("{} {}", heading(&self.name), if self.lower_is_better { '↓' } else { '↑' })
     }
 
+    /// Whether each value is a whole number.
+    pub fn is_count(&self) -> bool {
+        self.name.ends_with(MODES)
+    }
+
     /// Puts the better value first, and a missing one last.
     pub fn order(&self, a: Option<f64>, b: Option<f64>) -> Ordering {
         let cost = |value: Option<f64>| value.map_or(f64::INFINITY, |v| if self.lower_is_better { v } else { -v });
@@ -88,12 +102,12 @@ impl Score {
 pub(crate) fn describe_protocol(protocol: &Value) -> String {
     let entries =
         protocol.as_object().into_iter().flatten().filter(|(key, value)| *key != COMPARABLE && !value.is_null());
-    let words = entries.map(|(key, value)| format!("{} {}", key.replace('_', " "), text::plain(value)));
+    let words = entries.map(|(key, value)| {
+        let length = if key.ends_with("fingerprint") { FINGERPRINT_CHARS } else { usize::MAX };
+        format!("{} {}", key.replace(['_', '.'], " "), text::plain(value).chars().take(length).collect::<String>())
+    });
     words.collect::<Vec<_>>().join("; ")
 }
-
-/// The protocol's key that says whether the feature network is the one that papers use.
-const COMPARABLE: &str = "comparable_with_papers";
 
 /// A warning for scores that papers also report, if they came from other features.
 pub(crate) fn caveat(protocol: &Value, scores: &[Score]) -> Option<String> {

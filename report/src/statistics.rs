@@ -22,7 +22,8 @@ pub fn welch(a: &[f64], b: &[f64]) -> Option<f64> {
     if a.len().min(b.len()) < 2 {
         return None;
     }
-    let gap = (a.mean() - b.mean()).abs();
+    let centred = |values: &[f64]| values.iter().map(|value| value - a[0]).mean();
+    let gap = (centred(a) - centred(b)).abs();
     let total = squared_error(a) + squared_error(b);
     if total == 0.0 {
         return Some(if gap == 0.0 { 1.0 } else { 0.0 });

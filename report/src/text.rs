@@ -16,8 +16,6 @@ pub fn markdown(text: &str) -> String {
 pub fn latex(text: &str) -> String {
     let escape = |c| match c {
         '&' | '%' | '$' | '#' | '_' | '{' | '}' => format!("\\{c}"),
-        // After `\\` or a rule, these would be read as an argument.
-        '[' | '*' | '(' => format!("{{{c}}}"),
         '\\' => r"\textbackslash{}".into(),
         '~' => r"\textasciitilde{}".into(),
         '^' => r"\textasciicircum{}".into(),

@@ -62,6 +62,10 @@ function setUpGallery(gallery) {
   show();
 }
 
+// Intervals go under their means where they do not fit beside them.
+all(document, ".ranking").forEach((table) =>
+  table.classList.toggle("stacked", table.offsetWidth > table.parentElement.clientWidth),
+);
 all(document, ".tabs").forEach(setUpTabs);
 all(document, "[data-key]").forEach(setUpKey);
 all(document, ".gallery").forEach(setUpGallery);

@@ -10,11 +10,11 @@ use crate::{output, palette};
 const WIDTH: f64 = 380.0;
 const HEIGHT: f64 = 250.0;
 /// The edges of the plot.
-const X_PIXELS: [f64; 2] = [56.0, WIDTH - 14.0];
+const X_PIXELS: [f64; 2] = [58.0, WIDTH - 14.0];
 const Y_PIXELS: [f64; 2] = [HEIGHT - 40.0, 32.0];
 const LEGEND_ROW: f64 = 18.0;
 /// About how wide a letter of the legend is.
-const LETTER: f64 = 6.3;
+const LETTER: f64 = 7.0;
 
 /// Named series on two axes.
 #[derive(Clone, Debug, Default)]

@@ -2,6 +2,9 @@
 
 use serde::Serialize;
 
+/// Values past this are drawn at the edge, so that no span overflows.
+const LIMIT: f64 = 1e100;
+
 pub struct Scale {
     log: bool,
     /// In powers of ten, on a log axis.
@@ -18,13 +21,15 @@ pub struct Tick {
 impl Scale {
     /// Covers `values`, with this share of their span to spare at each end.
     pub fn fit(values: impl Iterator<Item = f64>, log: bool, pixels: [f64; 2], spare: f64) -> Self {
-        let values = values.map(|value| if log { value.log10() } else { value }).filter(|value| value.is_finite());
+        let limit = if log { LIMIT.log10() } else { LIMIT };
+        let values = values.map(|value| if log { value.log10() } else { value });
+        let values = values.filter(|value| value.is_finite()).map(|value| value.clamp(-limit, limit));
         let range = values.map(|value| [value; 2]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
         let [low, high] = range.unwrap_or([0.0, 1.0]);
-        let is_flat = high - low <= 1e-9 * high.abs();
+        let is_flat = high - low <= 1e-9 * high.abs() + 1.0 / LIMIT;
         let spare = if !is_flat {
             spare * (high - low)
-        } else if high == 0.0 || log {
+        } else if high.abs() < 1.0 / LIMIT || log {
             1.0
         } else {
             0.1 * high.abs()
@@ -46,7 +51,7 @@ impl Scale {
             ..1.0 => round_numbers(10_f64.powf(low), 10_f64.powf(high)),
             decades => {
                 let multiples: &[f64] = if decades < 2.2 { &[1.0, 2.0, 5.0] } else { &[1.0] };
-                let powers = (low.floor() as i32..=high.ceil() as i32).step_by((decades / 6.0).ceil() as usize);
+                let powers = (low.floor() as i32..=high.ceil() as i32).step_by(1 + decades as usize / 7);
                 let values = powers.flat_map(|power| multiples.iter().map(move |times| times * 10_f64.powi(power)));
                 values.filter(|value| (low..=high).contains(&value.log10())).collect()
             }

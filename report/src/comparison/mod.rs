@@ -21,6 +21,9 @@ pub fn write_comparison(folder: &Path) -> Result<String> {
     let plan = Plan::read(folder)?;
     let entries = plan.variants.iter().enumerate().map(|(index, variant)| Entry::read(folder, &plan, variant, index));
     let entries = entries.collect::<Result<Vec<_>>>()?;
+    for (_, run) in entries.iter().flat_map(|entry| &entry.runs).filter(|(_, run)| run.lacks_report()) {
+        crate::write_run(&run.folder)?;
+    }
     let groups = Group::all(&entries, plan.rank_by.as_deref());
     let tables: Vec<Table> = groups.iter().map(Table::of).collect();
     let comparison = Comparison { plan: &plan, entries: &entries, groups, tables };
@@ -50,6 +53,11 @@ impl<'a> Entry<'a> {
         });
         let trial = plan.tuning.as_ref().and_then(|tuning| tuning.judge(folder, variant));
         Ok(Self { variant, index, runs: runs.collect::<Result<_>>()?, trial })
+    }
+
+    /// The generator steps that each of its runs is given.
+    fn steps(&self) -> Option<u64> {
+        self.spec()["train"]["steps"].as_u64()
     }
 
     /// The spec of its reported runs.
@@ -83,7 +91,7 @@ impl Comparison<'_> {
     }
 
     fn budget(&self) -> String {
-        let mut steps = self.entries.iter().map(|entry| entry.spec()["train"]["steps"].as_u64());
+        let mut steps = self.entries.iter().map(Entry::steps);
         let shared = steps.next().flatten().filter(|first| steps.all(|other| other == Some(*first)));
         match self.plan.budget.or(shared.map(Budget::Steps)) {
             Some(Budget::Steps(steps)) => format!("{} generator steps", text::grouped(steps)),

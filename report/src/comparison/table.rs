@@ -53,11 +53,11 @@ impl Cell {
         Self { mean: text.unwrap_or("–".into()), ..Self::default() }
     }
 
-    fn of(values: &[f64]) -> Self {
+    fn of(score: &Score, values: &[f64]) -> Self {
         let Some(mean) = statistics::mean(values) else { return Self::plain(None) };
         let margin = statistics::margin(values);
-        let is_count = values.iter().all(|value| value.fract() == 0.0 && value.abs() < 1e6);
-        let scale = if is_count { 10.0 } else { mean.abs().max(margin.unwrap_or(0.0) / 10.0) };
+        // Three digits of the mean, but no more than two of the margin.
+        let scale = if score.is_count() { 10.0 } else { mean.abs().max(10.0 * margin.unwrap_or(0.0)) };
         let margin = margin.map(|margin| text::number(margin, scale));
         Self { mean: text::number(mean, scale), margin, ..Self::default() }
     }
@@ -96,12 +96,23 @@ impl Table {
         let rows: Vec<TableRow> = rows.collect();
 
         let summary = group.witness.map(|run| &run.summary);
+        let source = group.rows[0].entry.spec()["data"]["type"].as_str().unwrap_or("data");
         let mut warnings = Vec::from_iter(summary.and_then(|summary| scores::caveat(&summary.protocol, &group.scores)));
         if rows.iter().any(|row| !row.is_whole && row.rank.is_some()) {
             warnings.push("Means are over finished runs only, which flatters a variant that lost some.".into());
         }
+        for row in group
+            .rows
+            .iter()
+            .filter(|row| row.finished().iter().any(|run| Some(run.summary.steps) != row.entry.steps()))
+        {
+            warnings.push(format!(
+                "A run of {} was resumed to another length, so it is off budget.",
+                row.entry.variant.name
+            ));
+        }
         Self {
-            data: summary.map(|summary| summary.data.clone()).unwrap_or_default(),
+            data: summary.map_or(source.into(), |summary| format!("{source}: {}", summary.data)),
             finding: [ranking_in_words(group, &rows), modes_in_words(group)].concat().trim_end().into(),
             method: method(group),
             headings,
@@ -116,9 +127,9 @@ fn columns(group: &Group) -> Vec<(String, Vec<Cell>)> {
     let mut columns: Vec<_> = group.scores.iter().map(|score| (score.title(), score_cells(group, score))).collect();
     if let Some(score) = group.scores.first().filter(|score| !scores::reads_held_out_labels(&score.name)) {
         let heading = format!("Best {}", scores::heading(&score.name));
-        columns.insert(1, (heading, each(&|row| Cell::of(&row.best(score)))));
+        columns.insert(1, (heading, each(&|row| Cell::of(score, &row.best(score)))));
     }
-    let steps = |row: &Row| row.entry.spec()["train"]["steps"].as_u64();
+    let steps = |row: &Row| row.entry.steps();
     if group.rows.iter().any(|row| steps(row) != steps(&group.rows[0])) {
         columns.push(("Steps".into(), each(&|row| Cell::plain(steps(row).map(text::grouped)))));
     }
@@ -133,7 +144,7 @@ fn score_cells(group: &Group, score: &Score) -> Vec<Cell> {
     let cell = |row: &Row| Cell {
         leads: best.is_some() && mean(row) == best,
         drops_modes: score.name == scores::MODES && seeds_that_drop_modes(row) > 0,
-        ..Cell::of(&row.last(score))
+        ..Cell::of(score, &row.last(score))
     };
     group.rows.iter().map(cell).collect()
 }
@@ -176,6 +187,7 @@ fn modes_in_words(group: &Group) -> String {
     match dropping.map(|row| row.entry.variant.name.as_str()).collect::<Vec<_>>()[..] {
         [] => format!("Every finished run covers all {all} modes."),
         [only] => format!("{only} drops some of the {all} modes."),
+        ref each if each.len() == group.rows.len() => format!("Every variant drops some of the {all} modes."),
         ref several => format!("{} drop some of the {all} modes.", listed(several)),
     }
 }
