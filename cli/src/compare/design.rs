@@ -56,6 +56,7 @@ impl Design {
         design.check_size()?;
         let mut problems = design.seed_problems();
         design.read_budget(&mut problems);
+        problems.extend(design.idle_assignments());
         design.expand(&mut problems);
         problems.extend(design.each(Draft::check).err().into_iter().flat_map(|found| found.0));
         problems.sort();
@@ -117,6 +118,23 @@ impl Design {
             lists.into_iter().filter_map(|(key, seeds)| Some((key, seeds.iter().find(|seed| !seen.insert(**seed))?)));
         let advice = "every reported seed and every tuning seed must be its own";
         repeated.map(|(key, seed)| self.base.problem(key, format!("seed {seed} is used twice; {advice}"))).collect()
+    }
+
+    /// Each `--set` that no run would see.
+    fn idle_assignments(&self) -> Vec<Problem> {
+        let Compare { grid, tune, budget, .. } = &self.options;
+        let axes = grid.keys().chain(tune.iter().flat_map(|tune| tune.grid.keys())).map(String::as_str);
+        let is_set = |key: &&str| {
+            let mut names = key.split('.');
+            let value = names
+                .next()
+                .and_then(|top| self.base.get(top))
+                .and_then(|top| names.try_fold(top, |it, name| it.get(name)));
+            value.is_some_and(|value| !value.is_object())
+        };
+        let keys = axes.chain(budget.as_ref().map(|_| "train.steps")).filter(is_set);
+        let problems = keys.map(|key| self.base.problem(key, "has no effect, since `compare` sets it for every run"));
+        problems.filter(|problem| problem.origin == "--set").collect()
     }
 
     fn read_budget(&mut self, problems: &mut Vec<Problem>) {
