@@ -46,7 +46,7 @@ class Workload:
             "dcgan": {"type": "dcgan", "width": self.width, "extra_layers": self.extra_layers},
             "resnet": {"type": "resnet", "width": self.width},
         }[self.model]
-        options = {
+        options: dict[str, Any] = {
             "standard": {"loss": "non-saturating"},
             "wgan-clip": {"clip": CLIP},
             "wgan-gp": {"lambda": PENALTY},
@@ -66,7 +66,7 @@ class Workload:
             "chains": {"generator": self.generators, "critic": 1},
             "train": {"batch": self.batch, "critic_steps": self.critic_steps, "average": 0, "checkpoint_every": 10**9},
             "eval": {"metrics": [], "every": 10**9},
-            "speed": {"graphs": True, "precision": self.precision},
+            "speed": {"precision": self.precision} | ({} if self.device == "cpu" else {"graphs": True}),
             "device": self.device,
         }
 

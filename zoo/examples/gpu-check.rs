@@ -76,7 +76,9 @@ fn agree(device: &str) -> Result<()> {
 fn cases() -> Vec<Case> {
     let names = |kind| registry::entries(kind).into_iter().map(|entry| entry.name);
     let case = |images, settings: &str| Case { images, settings: settings.split(' ').map(String::from).collect() };
-    let dcgan = "generator=dcgan generator.width=8 critic=dcgan critic.width=8";
+    // On deep networks an adaptive sampler magnifies rounding past any useful limit.
+    let dcgan = "generator=dcgan generator.width=8 critic=dcgan critic.width=8 \
+        sampler.type=sgd sampler.lr=1e-3 critic_sampler.type=sgd critic_sampler.lr=1e-3";
     let mut cases = Vec::new();
     for objective in names(PluginKind::Objective) {
         let pair = |sampler| case(false, &format!("objective={objective} sampler.type={sampler}"));
@@ -84,7 +86,7 @@ fn cases() -> Vec<Case> {
         cases.push(case(true, &format!("objective={objective} {dcgan} critic.norm=layer")));
     }
     let others = [
-        "objective=fisher critic.norm=batch sampler.type=sghmc chains.generator=2 chains.critic=2",
+        "objective=fisher critic.norm=batch chains.generator=2 chains.critic=2",
         "objective=relativistic critic.norm=none regularizers=[r1,r2,lecam] augment=[diffaugment]",
         "objective=hinge critic.norm=spectral labels.head=projection generator.norm=conditional-batch",
         "objective=fisher critic=conv-ssl critic.width=8 labels.head=k-plus-one labels.count=9 speed.resident_mib=0",

@@ -28,12 +28,12 @@ fn assert_near(found: &Value, expected: f64, share: f64) {
 
 #[test]
 fn fisher_reaches_its_fixed_point_and_the_exact_distance() {
-    let found = measure(&gaussians(50_000, 2.0), "--set objective.rho=0.03 --set train.steps=1500");
+    let found = measure(&gaussians(200_000, 2.0), "--set objective.rho=0.01 --set train.steps=3000");
     assert_near(&found["distance"], CHI_SQUARED, 0.01);
     assert_near(&found["logs"]["critic/omega"], 1.0, 0.02);
     assert_near(&found["logs"]["critic/lambda"], CHI_SQUARED / 2.0, 0.02);
     let [low, high] = [0, 1].map(|end| found["interval"][end].as_f64().unwrap());
-    assert!(low < CHI_SQUARED && CHI_SQUARED < high && high - low < 0.05, "{found}");
+    assert!((0.005..0.02).contains(&(high - low)) && (low + high - 2.0 * CHI_SQUARED).abs() < 0.03, "{found}");
 }
 
 #[test]

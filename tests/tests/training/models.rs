@@ -4,7 +4,9 @@ use ganzoo_core::tch::{Kind, Tensor};
 use ganzoo_core::train::Ensemble;
 use ganzoo_core::units::numbers;
 
-use crate::fixtures::{TINY_DCGAN, assert_identical, images, largest_gap, learn, trainer, vectors, with_classes};
+use crate::fixtures::{
+    TINY_DCGAN, assert_identical, images, largest_gap, learn, pairs, trainer, vectors, with_classes,
+};
 
 #[test]
 fn convolutional_models_train_and_sample_at_any_size() {
@@ -31,6 +33,27 @@ fn streamed_data_gives_the_same_weights() {
             });
             assert_identical(&resident, &streamed, labels);
         }
+    }
+}
+
+#[test]
+fn asking_for_replay_changes_no_weight() {
+    let data = with_classes(vectors(), 2);
+    let extras = [
+        ["chains={generator: 2, critic: 2}", "regularizers=[r1, lecam]"],
+        ["labels={head: k-plus-one, conditional: true}", "critic.noise=0.1"],
+        ["generator.norm=batch", "critic.norm=spectral"],
+        ["speed.resident_mib=0", "critic.norm=layer"],
+        ["train.critic_steps=3", "train.average=0"],
+    ];
+    for ((objective, sampler), [one, another]) in pairs().zip(extras.into_iter().cycle()) {
+        let (objective, sampler) = (format!("objective={objective}"), format!("sampler={sampler}"));
+        let [eager, replayed] = ["speed.graphs=false", "speed.graphs=true"].map(|graphs| {
+            let mut run = trainer(&data, &[&objective, &sampler, one, another, graphs, "train.steps=6"]);
+            learn(&mut run, 6);
+            run.gan.state.tensors()
+        });
+        assert_identical(&eager, &replayed, &format!("{objective} {sampler} {one} {another}"));
     }
 }
 
