@@ -61,7 +61,7 @@ class Baseline:
     def scores(self, samples: Tensor) -> Tensor:
         with self.autocast():
             if self.load.critic_norm == "batch" and len(samples) > self.load.batch:
-                return torch.cat([self.critic(batch) for batch in samples.split(self.load.batch)]).float()
+                return torch.cat([self.critic(batch) for batch in torch.split(samples, self.load.batch)]).float()
             scores: Tensor = self.critic(samples)
         return scores.float()
 

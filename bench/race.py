@@ -24,7 +24,8 @@ Stages = Iterator[tuple[float, Path]]
 
 
 def ganzoo_stages(shop: Workshop, load: Workload, data: Path, every: int, seed: int) -> Stages:
-    spec = load.spec() | {"data": {"type": "idx", "path": str(data)}, "seed": seed}
+    spec = load.spec()
+    spec.update(data={"type": "idx", "path": str(data)}, seed=seed)
     spec["train"] |= {"steps": every, "log_every": every}
     (run, _), samples = shop.start("train", spec), shop.fresh(".npy")
     while True:

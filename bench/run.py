@@ -16,7 +16,8 @@ from workloads import CRITIC_STEPS, SEEDS, Row, rows
 
 
 def time_ganzoo(shop: Workshop, row: Row, data: Path, laps: int) -> dict[str, Any]:
-    spec = row.workload.spec() | {"data": {"type": "npy", "path": str(data)}}
+    spec = row.workload.spec()
+    spec["data"] = {"type": "npy", "path": str(data)}
     if row.compares:
         spec["train"]["steps"] = row.steps
         variants = {name: row.workload.with_objective(name).spec() for name in CRITIC_STEPS}
@@ -40,8 +41,8 @@ def time_pytorch(row: Row, data: Path, laps: int, tuned: bool) -> dict[str, Any]
 def adjusted(row: Row, args: argparse.Namespace) -> Row:
     load = row.workload
     usual = "f32" if args.device == "cpu" else "tf32" if load.model == "mlp" else "bf16"
-    sizes = {"width": args.width or load.width, "batch": args.batch or load.batch}
-    load = replace(load, **sizes, device=args.device, precision=args.precision or usual)
+    width, batch = args.width or load.width, args.batch or load.batch
+    load = replace(load, width=width, batch=batch, device=args.device, precision=args.precision or usual)
     return replace(row, workload=load, steps=args.steps or row.steps)
 
 

@@ -46,19 +46,19 @@ class Workload:
             "dcgan": {"type": "dcgan", "width": self.width, "extra_layers": self.extra_layers},
             "resnet": {"type": "resnet", "width": self.width},
         }[self.model]
-        options: dict[str, Any] = {
+        options: dict[str, dict[str, Any]] = {
             "standard": {"loss": "non-saturating"},
             "wgan-clip": {"clip": CLIP},
             "wgan-gp": {"lambda": PENALTY},
             "fisher": {"rho": RHO, "feature_decay": FEATURE_DECAY, "head_decay": HEAD_DECAY},
-        }[self.objective]
+        }
         adam = {"type": "adam", "lr": RATE, "betas": BETAS}
         sghmc = {"type": "sghmc", "precondition": True, "burn_in": 10**9, **SGHMC}
         sampler = {**(sghmc if self.generators > 1 else adam), "schedule": "constant"}
         return {
             "generator": {**network, "latent": self.latent, "norm": "none" if self.model == "mlp" else "batch"},
             "critic": {**network, "norm": self.critic_norm},
-            "objective": {"type": self.objective, **options},
+            "objective": {"type": self.objective, **options[self.objective]},
             "regularizers": [],
             "augment": [],
             "sampler": sampler,
