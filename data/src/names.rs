@@ -1,6 +1,8 @@
 //! Ordering and listing the names of files and classes.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use unicode_normalization::UnicodeNormalization;
 
 /// The label of a sample that has no class.
 pub const UNLABELLED: i64 = -1;
@@ -38,6 +40,20 @@ impl Classes {
 
     pub fn index(&self, name: &str) -> Option<i64> {
         self.indices.get(name).copied()
+    }
+
+    /// Lists the classes, and those that may be one class typed in two ways. `Aa` and `AA` can differ, so they stay apart.
+    pub fn notes(&self) -> Vec<String> {
+        let mut spellings = BTreeMap::<String, Vec<&str>>::new();
+        for name in &self.names {
+            let plain = name.nfkc().collect::<String>().to_lowercase();
+            spellings.entry(plain.trim_end_matches('.').into()).or_default().push(name);
+        }
+        let alike: Vec<_> =
+            spellings.values().filter(|names| names.len() > 1).map(|names| names.join(" and ")).collect();
+        let all = (!self.names.is_empty()).then(|| format!("{} classes: {}", self.names.len(), listed(&self.names)));
+        let warning = (!alike.is_empty()).then(|| format!("warning: these are separate classes: {}", listed(&alike)));
+        all.into_iter().chain(warning).collect()
     }
 }
 

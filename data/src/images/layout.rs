@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
-use crate::names::{Classes, UNLABELLED, listed};
+use crate::names::{Classes, UNLABELLED};
 
 const TRAIN: &[&str] = &["train", "training"];
 const TEST: &[&str] = &["test", "testing"];
@@ -69,19 +69,14 @@ impl Layout {
         if let Some(first) = unused.first() {
             notes.push(format!("left out {} images that are in neither, such as {}", unused.len(), first.display()));
         }
-        notes.extend(layout.describe_classes());
-        layout
-    }
-
-    fn describe_classes(&self) -> Option<String> {
-        let mut note = format!("{} classes, from folder names: {}", self.classes.len(), listed(&self.classes));
-        for (images, split) in [(&self.train, "training"), (&self.held_out, "held-out")] {
+        notes.extend(classes.notes());
+        for (images, split) in [(&layout.train, "training"), (&layout.held_out, "held-out")] {
             let count = images.iter().filter(|(_, label)| *label == UNLABELLED).count();
-            if count > 0 {
-                note += &format!("; {count} {split} images have no class");
+            if count > 0 && !layout.classes.is_empty() {
+                notes.push(format!("{count} {split} images have no class"));
             }
         }
-        (!self.classes.is_empty()).then_some(note)
+        layout
     }
 }
 

@@ -13,6 +13,7 @@ use ganzoo_core::spec::{FilePath, nearest};
 use number::{Decimal, is_missing};
 use outline::Outline;
 use rows::{Row, Rows, Separator};
+use unicode_normalization::UnicodeNormalization;
 
 use crate::names::{Classes, UNLABELLED, listed};
 use crate::splits;
@@ -96,7 +97,7 @@ impl<'a> Table<'a> {
             for &column in &self.columns {
                 values.push(decimal.parse(row.cell(column)).map_or_else(|| self.refuse(row, column), Ok)?);
             }
-            labels.extend(self.label.map(|column| row.cell(column).to_owned()));
+            labels.extend(self.label.map(|column| row.cell(column).nfc().collect::<String>()));
             Ok(ControlFlow::Continue(()))
         })?;
         ensure!(!values.is_empty(), "it has no rows of numbers");
@@ -109,7 +110,7 @@ impl<'a> Table<'a> {
             labels: (!classes.names.is_empty()).then(|| Tensor::from_slice(&labels)),
         };
         let columns: Vec<String> = self.columns.iter().map(|&column| self.outline.names[column].clone()).collect();
-        let notes = self.notes(&columns, decimal);
+        let notes = [self.notes(&columns, decimal), classes.notes()].concat();
         Ok(Dataset { columns, notes, ..splits::dataset(train, None, classes.names) })
     }
 

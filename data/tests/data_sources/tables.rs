@@ -75,6 +75,13 @@ fn the_spec_chooses_columns_and_a_label() {
 }
 
 #[test]
+fn classes_that_look_alike_are_pointed_out() {
+    let data = read_with("x,kind\n1,cat\n2,Cat.\n3,caf\u{e9}\n4,cafe\u{301}\n", json!({"label": "kind"})).unwrap();
+    assert_eq!(labels(&data.train), [1, 2, 0, 0]);
+    assert_noted(&data, "separate classes: cat and Cat.");
+}
+
+#[test]
 fn a_bad_cell_is_named_by_line_and_column() {
     for (text, words) in [
         ("x,y\n1,2\n3,\n5,6\n", ["line 3, column 2 (`y`)", "empty"]),
