@@ -1,8 +1,9 @@
 use std::fs::{self, File};
 use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
+use std::process::Command;
 
-use ganzoo_tests::Sandbox;
+use ganzoo_tests::{Outcome, Sandbox, binary};
 use walkdir::WalkDir;
 
 use crate::{BRIEF, save_image};
@@ -47,4 +48,16 @@ fn a_folder_is_decoded_once_and_again_when_a_file_changes() {
     sandbox.write("photos/extra.png", "damaged");
     let message = sandbox.run("train spec.yaml --out damaged").fails(2, &["extra.png"]);
     assert!(!message.contains("cannot write"), "{message}");
+}
+
+#[test]
+#[ignore = "writes 1.8 GB"]
+fn ten_times_the_bytes_of_cifar_train_under_a_memory_cap() {
+    let sandbox = folder_of(9375, 256);
+    let mut capped = Command::new("prlimit");
+    capped.arg(format!("--data={}", 768 << 20)).arg(binary()).args(["train", "spec.yaml", "--set", "train.batch=8"]);
+    // Each thread's stack counts against the cap.
+    capped.envs([("RAYON_NUM_THREADS", "2"), ("OMP_NUM_THREADS", "1")]);
+    Outcome::of(capped.current_dir(sandbox.path("")).env("GANZOO_CACHE", sandbox.path(".cache"))).ok();
+    assert!(fs::metadata(cached(&sandbox)).unwrap().len() >= 10 * 60_000 * 32 * 32 * 3);
 }
