@@ -80,8 +80,10 @@ impl<'a> Subsets<'a> {
 /// itself, less its diagonal.
 fn weighted_sums(a: (&Tensor, &Tensor), b: Option<(&Tensor, &Tensor)>) -> Tensor {
     let ((left, u), (right, v)) = (a, b.unwrap_or(a));
+    // The products take nearly all the time, and those of f32 features gain nothing from f64.
+    let kind = if left.kind() == right.kind() { left.kind() } else { Kind::Double };
     let sums = tiles(left, b.map(|_| right)).into_iter().map(|(rows, columns)| {
-        let mut kernel = rows.precise(left).mm(&columns.precise(right).tr());
+        let mut kernel = rows.of(left).to_kind(kind).mm(&columns.of(right).to_kind(kind).tr()).to_kind(Kind::Double);
         let _ = kernel.g_div_scalar_(left.size()[1] as f64).g_add_scalar_(1.0).pow_(3);
         if b.is_none() && rows == columns {
             let _ = kernel.fill_diagonal_(0.0, false);

@@ -66,6 +66,8 @@ pub struct Args {
 type Scores = BTreeMap<String, f64>;
 
 pub fn run(args: Args) -> Result<()> {
+    // A GPU would otherwise round the feature network's convolutions, and disagree with a CPU.
+    ganzoo_core::torch::allow_tf32(false);
     let (scores, protocol) = match (&args.dir, &args.real, &args.fake) {
         (Some(dir), ..) => score_run(&args, dir)?,
         (None, Some(real), Some(fake)) => score_sets(&args, real, fake)?,
@@ -77,11 +79,12 @@ pub fn run(args: Args) -> Result<()> {
         println!("{all:#}");
         return Ok(());
     }
-    for (name, value) in scores {
-        let tiny = value != 0.0 && value.abs() < 1e-3;
-        println!("{name}: {}", if tiny { format!("{value:.3e}") } else { ((value * 1e6).round() / 1e6).to_string() });
-    }
-    print!("{}", serde_saphyr::to_string(&json!({"protocol": protocol}))?);
+    let lines = scores.into_iter().map(|(name, value)| match value != 0.0 && value.abs() < 1e-3 {
+        true => format!("{name}: {value:.3e}\n"),
+        false => format!("{name}: {}\n", (value * 1e6).round() / 1e6),
+    });
+    let text = lines.collect::<String>() + &serde_saphyr::to_string(&json!({"protocol": protocol}))?;
+    print!("{text}");
     Ok(())
 }
 
