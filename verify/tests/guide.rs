@@ -22,7 +22,7 @@ fn every_rust_block_of_the_guide_is_code_that_compiles() {
     let read = |path: &str| fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(path)).unwrap();
     let sources = ["governed", "lion", "waves", "main"].map(|name| read(&format!("examples/outside/src/{name}.rs")));
     let guide = read("docs/new-objective.md");
-    let blocks: Vec<&str> = guide.split("```rust\n").skip(1).filter_map(|rest| rest.split("```").next()).collect();
+    let blocks: Vec<&str> = guide.split("```rust\n").skip(1).filter_map(|rest| rest.split("\n```\n").next()).collect();
     assert!(blocks.len() >= 3);
     for block in blocks {
         assert!(sources.iter().any(|source| source.contains(block)), "examples/outside/src has no such code:\n{block}");
