@@ -1,4 +1,5 @@
 use std::path::Path;
+use std::sync::Once;
 
 use ganzoo_core::data::Dataset;
 use ganzoo_core::download::{Checksum, fetch};
@@ -13,6 +14,8 @@ use crate::prelude::*;
 const HUB: &str = "https://huggingface.co";
 const MODEL: &str = "timm/inception_v3.tv_in1k/resolve/main/model.safetensors";
 const SHA256: &str = "9c452c63a67fd03a38a78c401ba12d4be0e926df63c93403de3a29f6df20fefb";
+
+static WARNED: Once = Once::new();
 
 plugin! {
     /// The 2,048 features of Inception-v3 with torchvision's ImageNet weights. It is the default for images without
@@ -75,6 +78,12 @@ impl FeaturesSpec for Inception2015Spec {
 }
 
 fn load(path: &Path, edition: Edition, device: Device) -> Result<Box<dyn Extractor>> {
-    let network = Inception::new(&weights_file::read(path)?, edition, device);
-    Ok(Box::new(network.with_context(|| format!("{} does not hold this Inception network", path.display()))?))
+    let network = Inception::new(&weights_file::read(path)?, edition, device)
+        .with_context(|| format!("{} does not hold this Inception network", path.display()))?;
+    if !device.is_cuda() {
+        let advice =
+            "note: on a CPU, Inception takes minutes for each thousand images; the feature network `random` is quick";
+        WARNED.call_once(|| eprintln!("{advice}"));
+    }
+    Ok(Box::new(network))
 }
