@@ -1,7 +1,7 @@
-# The five methods on eight Gaussians in a ring.
+# The five methods on eight Gaussians in a ring, with an ensemble as the Bayesian model's control.
 data: ring
 compare:
-  seeds: 3
+  seeds: 5
   variants:
     standard: {objective: standard}
     wgan-clip: {objective: wgan-clip}
