@@ -24,7 +24,10 @@ pub fn binary() -> PathBuf {
 
 /// The Python that has PyTorch.
 pub fn python() -> Command {
-    Command::new(env::var_os("GANZOO_PYTHON").expect("`make test` sets GANZOO_PYTHON"))
+    let mut command = Command::new(env::var_os("GANZOO_PYTHON").expect("`make test` sets GANZOO_PYTHON"));
+    // PyTorch is installed without bytecode, and compiling it on every import takes seconds.
+    command.env_remove("PYTHONDONTWRITEBYTECODE");
+    command
 }
 
 /// Says that a test was skipped for want of a system package. CI installs them all, so there it fails.

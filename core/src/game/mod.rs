@@ -121,20 +121,11 @@ impl<'a> Game<'a> {
         self.judge.judge(&[samples], false).remove(0).score
     }
 
-    /// The class logits of any samples, with the class as a fifth axis, if the critic has a label head. Those of
-    /// [`Game::real`] and [`Game::fake`] come from the same pass as their scores.
-    pub fn logits(&self, samples: &Samples) -> Option<Tensor> {
-        match self.side_of(samples) {
-            Some(index) => self.verdict(index).logits.as_ref().map(Tensor::shallow_clone),
-            None => self.judge.judge(&[samples], false).remove(0).logits,
-        }
-    }
-
     /// The gradient of each sample's score with respect to that sample, which the loss can differentiate again.
     ///
     /// Asking for that of [`Game::real`] or [`Game::fake`] before their scores saves a pass.
     pub fn gradient(&self, samples: &Samples) -> Samples {
-        match self.side_of(samples) {
+        match self.sides.iter().position(|side| std::ptr::eq(&side.samples, samples)) {
             None => self.differentiate(samples, false).1,
             Some(index) => {
                 let side = &self.sides[index];
@@ -169,10 +160,6 @@ impl<'a> Game<'a> {
         let logits = self.verdict(index).logits.as_ref().expect("a critic with labels gives logits");
         let classes = self.sides[index].samples.classes().expect("these samples have classes");
         -Value::new((logits.log_softmax(-1, Kind::Float) * classes).sum_dim_intlist(-1, false, None)).mean()
-    }
-
-    fn side_of(&self, samples: &Samples) -> Option<usize> {
-        self.sides.iter().position(|side| std::ptr::eq(&side.samples, samples))
     }
 
     fn verdict(&self, index: usize) -> &Verdict {

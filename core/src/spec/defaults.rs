@@ -9,7 +9,7 @@
 //! ```
 //!
 //! A rule holds if each key of `when` has the value given, or one of those listed. The keys are dotted keys of the
-//! spec, where `true` matches any value, and four facts: `samples` (`vectors` or `images`), `narrow` (whether a
+//! spec, where `true` matches any value and `null` a key that is left out, and four facts: `samples` (`vectors` or `images`), `narrow` (whether a
 //! sample has at most 4 numbers), `modes` (whether the true
 //! modes are known) and `classes` (whether the data has any).
 //!
@@ -87,14 +87,13 @@ pub(super) fn fill(tree: &mut Value, facts: Facts) -> Result<()> {
     let own_sampler = tree["sampler"].clone();
     let follows = tree["critic_sampler"].is_null();
 
-    // The objective and the sampler have rules of their own, so they are chosen first.
-    let mut probe = tree.clone();
-    apply_baseline(&mut probe, facts)?;
-    choose(tree, "objective", &probe);
-    let mut probe = tree.clone();
-    apply_plugin(&mut probe, Kind::Objective, &tree["objective"], facts)?;
-    apply_baseline(&mut probe, facts)?;
-    choose(tree, "sampler", &probe);
+    // Rules ask which plugins are in play, so those are chosen first.
+    for keys in [&["objective"][..], &["generator", "critic", "sampler"]] {
+        let mut probe = tree.clone();
+        apply_plugin(&mut probe, Kind::Objective, &tree["objective"], facts)?;
+        apply_baseline(&mut probe, facts)?;
+        keys.iter().for_each(|key| choose(tree, key, &probe));
+    }
 
     let regularizers = tree["regularizers"].as_array().cloned().unwrap_or_default();
     let others = [(Kind::Objective, "objective"), (Kind::Sampler, "sampler"), (Kind::Data, "data")];
@@ -105,6 +104,13 @@ pub(super) fn fill(tree: &mut Value, facts: Facts) -> Result<()> {
     apply_baseline(tree, facts)?;
 
     let sampler = tree["sampler"].clone();
+    if let Some(other) = type_name(&tree["critic_sampler"]).filter(|name| type_name(&sampler) != Some(name)) {
+        // The critic gets what its sampler would recommend for it if both players used that one.
+        let (block, mut probe) = (json!(other), tree.clone());
+        probe["sampler"] = block.clone();
+        apply_plugin(&mut probe, Kind::Sampler, &block, facts)?;
+        tree["critic_sampler"] = probe["critic_sampler"].take();
+    }
     if follows && type_name(&tree["critic_sampler"]).is_none_or(|name| type_name(&sampler) == Some(name)) {
         let recommended = std::mem::replace(&mut tree["critic_sampler"], own_sampler);
         add_missing(&mut tree["critic_sampler"], &recommended);
@@ -131,7 +137,12 @@ fn apply_plugin(tree: &mut Value, kind: Kind, block: &Value, facts: Facts) -> Re
 fn apply(tree: &mut Value, rules: &str, facts: Facts) -> Result<()> {
     for rule in yaml::parse::<Option<Vec<Rule>>>(rules)?.iter().flatten().rev() {
         if rule.holds(tree, facts) {
-            add_missing(tree, &rule.set);
+            // Settings for the critic that name no type are meant for a sampler like the generator's.
+            let mut settings = rule.set.clone();
+            if let Some((block, name)) = settings.get_mut("critic_sampler").zip(type_name(&tree["sampler"])) {
+                as_block(block).entry("type").or_insert(name.into());
+            }
+            add_missing(tree, &settings);
         }
     }
     Ok(())

@@ -11,7 +11,6 @@ plugin! {
     /// generator:  −mean f
     /// ```
     pub struct Hinge: Objective("hinge") {}
-    recommends "defaults.yaml"
 }
 
 impl ObjectiveSpec for Hinge {

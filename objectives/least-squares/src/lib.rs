@@ -10,7 +10,6 @@ plugin! {
     /// generator:  ½ mean (f − 1)²
     /// ```
     pub struct LeastSquares: Objective("least-squares") {}
-    recommends "defaults.yaml"
 }
 
 impl ObjectiveSpec for LeastSquares {

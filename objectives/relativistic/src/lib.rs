@@ -12,7 +12,6 @@ plugin! {
     ///
     /// With the regularizers `r1` and `r2` it is the loss of R3GAN (Huang and others, 2024).
     pub struct Relativistic: Objective("relativistic") {}
-    recommends "defaults.yaml"
 }
 
 impl ObjectiveSpec for Relativistic {

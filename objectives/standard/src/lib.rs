@@ -27,7 +27,6 @@ plugin! {
         /// The generator's loss.
         loss: GeneratorLoss = GeneratorLoss::NonSaturating,
     }
-    recommends "defaults.yaml"
 }
 
 impl ObjectiveSpec for StandardSpec {

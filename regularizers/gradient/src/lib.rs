@@ -9,7 +9,7 @@ macro_rules! gradient_penalty {
             pub struct $spec: Regularizer($name) {
                 /// The penalty's weight, γ.
                 #[schemars(range(min = 0))]
-                gamma: f64 = 1.0,
+                gamma: f64 = 0.1,
             }
             recommends "defaults.yaml"
         }

@@ -23,6 +23,7 @@ plugin! {
         /// How the rate changes.
         schedule: Schedule = Schedule::default(),
     }
+    recommends "defaults.yaml"
 }
 
 impl SamplerSpec for AdamSpec {

@@ -19,6 +19,7 @@ plugin! {
         /// How the rate changes.
         schedule: Schedule = Schedule::default(),
     }
+    recommends "defaults.yaml"
 }
 
 impl SamplerSpec for SgdSpec {

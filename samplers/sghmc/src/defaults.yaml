@@ -1,4 +1,6 @@
 - when: {samples: vectors}
-  set: {chains: {generator: 10}}
+  set: {chains: {generator: 10}, sampler: {lr: 8e-4}, critic_sampler: {lr: 8e-4}}
 - when: {samples: images}
-  set: {chains: {generator: 2}}
+  set: {chains: {generator: 2}, sampler: {lr: 3e-4}, critic_sampler: {lr: 3e-4}}
+- when: {generator: dcgan, generator.norm: [null, batch, conditional-batch]}
+  set: {sampler: {lr: 2e-3}, critic_sampler: {lr: 4e-4}}

@@ -1,0 +1,15 @@
+- when: {samples: vectors}
+  set:
+    sampler: {lr: 1.5e-3, betas: [0.5, 0.99]}
+    critic_sampler: {lr: 5e-4, betas: [0.5, 0.99]}
+- when: {samples: images}
+  set:
+    sampler: {lr: 5e-4, betas: [0.5, 0.99]}
+    critic_sampler: {lr: 5e-4, betas: [0.5, 0.99]}
+- when: {generator: dcgan, generator.norm: [null, batch, conditional-batch]}
+  set:
+    sampler: {lr: 4e-3}
+    critic_sampler: {lr: 7e-4}
+# A critic whose weights are normalised needs larger steps.
+- when: {generator: dcgan, critic.norm: spectral}
+  set: {critic_sampler: {lr: 3e-3}}
