@@ -18,6 +18,7 @@ data: {type: images, path: real}
 generator: {type: mlp, latent: 4, hidden: [16]}
 critic: {type: mlp, hidden: [16]}
 train: {steps: 4, batch: 8}
+speed: {threads: 1}
 eval: {every: 4, samples: 50, metrics: [fid, kid, is, coverage], features: {type: classifier, steps: 50}}
 ";
 
