@@ -19,6 +19,9 @@ pub fn render(comparison: &Comparison) -> String {
     let share = (2 * MAX_SHOWN / comparison.groups.len().max(1)).clamp(1, MAX_SHOWN);
     let shown: Vec<&[Row]> = comparison.groups.iter().map(|group| &group.rows[..group.rows.len().min(share)]).collect();
     let mut gallery = Gallery::new();
+    // A mixture's scatter plots hold the real points themselves.
+    let witnesses = comparison.groups.iter().map(|group| group.witness.filter(|run| run.last(scores::MODES).is_none()));
+    let mut reals = witnesses.map(|run| gallery.real(run?)).collect::<Vec<_>>().into_iter();
     let runs = shown.iter().copied().flatten().flat_map(|row| pictured(row).zip(0..));
     let runs: Vec<(&Run, bool)> = runs.map(|((_, run), place)| (run, place == 0)).collect();
     let mut frames = gallery.frames(&runs).into_iter();
@@ -30,7 +33,7 @@ pub fn render(comparison: &Comparison) -> String {
             variant_card(row, seeds.collect(), &mut gallery)
         });
         let cards = cards.collect();
-        sections.push(section(group, table, rows, cards, &mut gallery));
+        sections.push(section(group, table, rows, cards, reals.next().flatten()));
     }
     let context = json!({
         "title": comparison.plan.title,
@@ -50,11 +53,9 @@ fn pictured<'a>(row: &Row<'a>) -> impl Iterator<Item = (u64, &'a Run)> {
     row.runs.iter().copied().take(MAX_SEEDS)
 }
 
-fn section(group: &Group, table: &Table, rows: &[Row], cards: Vec<Value>, gallery: &mut Gallery) -> Value {
+fn section(group: &Group, table: &Table, rows: &[Row], cards: Vec<Value>, real: Option<String>) -> Value {
     let lines: Vec<(usize, Vec<&Run>)> = rows.iter().map(|row| (row.entry.index, row.finished())).collect();
     let charts = |clock| group.scores.iter().map(|score| curves::score(score, &lines, clock)).collect::<Vec<_>>();
-    // A scatter plot holds the real points itself.
-    let real = group.witness.filter(|run| run.last(scores::MODES).is_none()).and_then(|run| gallery.real(run));
     json!({
         "table": table,
         "real": real,

@@ -56,8 +56,8 @@ impl Cell {
     fn of(score: &Score, values: &[f64]) -> Self {
         let Some(mean) = statistics::mean(values) else { return Self::plain(None) };
         let margin = statistics::margin(values);
-        // Three digits of the mean, but no more than two of the margin.
-        let scale = if score.is_count() { 10.0 } else { mean.abs().max(10.0 * margin.unwrap_or(0.0)) };
+        // Three digits of the mean, or two if its margin is wide.
+        let scale = if score.is_count() { 10.0 } else { mean.abs().max(10.0 * margin.unwrap_or(0.0).min(mean.abs())) };
         let margin = margin.map(|margin| text::number(margin, scale));
         Self { mean: text::number(mean, scale), margin, ..Self::default() }
     }
