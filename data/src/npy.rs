@@ -78,9 +78,7 @@ fn as_samples(array: Tensor) -> Result<Tensor> {
     let samples = match (array.size().as_slice(), array.kind()) {
         ([count] | [count, _], kind) => {
             let vectors = array.reshape([*count, -1]).to_kind(if kind == Kind::Float { kind } else { Kind::Double });
-            let (finite, first) = vectors.isfinite().reshape([-1]).min_dim(0, false);
-            let (first, width) = (first.int64_value(&[]), vectors.size()[1]);
-            ensure!(finite.int64_value(&[]) == 1, "element [{}, {}] is NaN or infinite", first / width, first % width);
+            check_finite(&vectors)?;
             vectors
         }
         ([_, _, _], Kind::Uint8) => array.unsqueeze(3),
@@ -93,6 +91,16 @@ fn as_samples(array: Tensor) -> Result<Tensor> {
         (shape, _) => bail!("its shape is {shape:?}, and should be [N, D], [N, H, W] or [N, H, W, C]"),
     };
     Ok(samples.contiguous())
+}
+
+fn check_finite(vectors: &Tensor) -> Result<()> {
+    // The extremes pass NaN on, and need no copy of the array.
+    let finite_rows = vectors.amin([1], false).isfinite().logical_and(&vectors.amax([1], false).isfinite());
+    let (finite, row) = finite_rows.min_dim(0, false);
+    let row = row.int64_value(&[]);
+    let column = vectors.get(row).isfinite().min_dim(0, false).1.int64_value(&[]);
+    ensure!(finite.int64_value(&[]) == 1, "element [{row}, {column}] is NaN or infinite");
+    Ok(())
 }
 
 fn as_labels(array: Tensor, count: i64) -> Result<Tensor> {
