@@ -162,6 +162,18 @@ impl<'a> Game<'a> {
         -Value::new((logits.log_softmax(-1, Kind::Float) * classes).sum_dim_intlist(-1, false, None)).mean()
     }
 
+    /// The mutual information between the classes that two passes give each real sample. The passes differ by their
+    /// noise and augmentation.
+    pub(crate) fn agreement(&self) -> Value {
+        let again = self.judge.judge(&[self.real()], false).remove(0);
+        let [first, second] = [self.verdict(REAL), &again]
+            .map(|verdict| verdict.logits.as_ref().expect("a critic with labels gives logits").softmax(-1, None));
+        let pairs = first.transpose(-1, -2).matmul(&second);
+        let joint = (&pairs + pairs.transpose(-1, -2)) / (2 * self.real().axes()[3]) + 1e-9;
+        let independent = joint.sum_dim_intlist(-1, true, None) * joint.sum_dim_intlist(-2, true, None);
+        Value::new((&joint * (&joint / independent).log()).flatten(3, 4).sum_dim_intlist(3, true, None))
+    }
+
     fn verdict(&self, index: usize) -> &Verdict {
         if self.sides[index].verdict.get().is_none() {
             // A critic's loss needs every side, so they share a pass. A generator's seldom needs the real one.

@@ -50,6 +50,10 @@ options! {
         /// The weight of a conditional generator's cross-entropy.
         #[schemars(range(min = 0))]
         generator_weight: f64 = 1.0,
+        /// The reward for the mutual information between the classes that two noisy or augmented passes give each
+        /// unlabelled sample (Ji, Henriques and Vedaldi, 2019). It favours classes of equal size.
+        #[schemars(range(min = 0))]
+        agreement_weight: f64 = 0.0,
     }
 }
 

@@ -11,7 +11,7 @@ use crate::game::{Game, Loss, Part, Samples, Turn};
 use crate::nn::Mode;
 use crate::objective::{Objective, Regularizer, Setup};
 use crate::random::Streams;
-use crate::spec::Spec;
+use crate::spec::{Labels, Spec};
 use crate::state::State;
 
 /// The critics, with the losses that they minimise.
@@ -23,7 +23,7 @@ pub struct Critics {
     /// The objective.
     pub objective: Box<dyn Objective>,
     regularizers: Vec<Box<dyn Regularizer>>,
-    label_weight: f64,
+    labels: Option<Labels>,
     precision: Kind,
 }
 
@@ -47,7 +47,7 @@ impl Critics {
                 .iter()
                 .map(|it| it.build(&setup(&format!("regularizer.{}", it.name()))))
                 .collect(),
-            label_weight: spec.labels.as_ref().map_or(0.0, |labels| labels.critic_weight),
+            labels: spec.labels.clone(),
             precision: spec.speed.precision.kind(),
         })
     }
@@ -64,18 +64,23 @@ impl Critics {
         extra.into_iter().fold(self.objective.critic_loss(game), Loss::and)
     }
 
+    fn label_loss(&self, game: &Game) -> Loss {
+        let mut loss = Loss::default();
+        if let Some(labels) = self.labels.as_ref().filter(|labels| labels.critic_weight > 0.0) {
+            loss = loss.plus("labels", game.cross_entropy() * labels.critic_weight);
+            if labels.agreement_weight > 0.0 {
+                loss = loss.plus("agreement", game.agreement() * -labels.agreement_weight);
+            }
+        }
+        loss
+    }
+
     /// One update of every critic.
     pub fn update(&mut self, real: Samples, fake: Samples, labelled: Option<Samples>, streams: &Streams) -> Row {
         let mut panel = self.panel(streams);
         panel.mode = panel.mode.tracked();
-        let game = Game::new(&panel, Turn::Critic, real, fake, &streams.penalty);
-        let loss = match labelled {
-            None => self.loss(&game),
-            Some(labelled) => {
-                let game = game.with(labelled);
-                self.loss(&game).plus("labels", game.cross_entropy() * self.label_weight)
-            }
-        };
+        let game = labelled.into_iter().fold(Game::new(&panel, Turn::Critic, real, fake, &streams.penalty), Game::with);
+        let loss = self.loss(&game).and(self.label_loss(&game));
         let gradient = self.player.network.gradient(&loss.total().tensor().sum(None), false);
 
         let _guard = tch::no_grad_guard();
