@@ -54,6 +54,8 @@ impl Draft {
 
     /// Parses `text`, which messages call `name`, and whose paths are relative to `folder`.
     pub fn parse(text: &str, name: &str, folder: &Path) -> Result<Self> {
+        // Text pasted from a web page is indented with no-break spaces.
+        let text = &text.replace('\u{a0}', " ");
         let parsed = yaml::parse::<Value>(text).and_then(|tree| Ok((tree, yaml::lines(text)?)));
         let (tree, lines) = parsed.with_context(|| format!("{name} is not valid YAML"))?;
         let mut draft =

@@ -144,7 +144,9 @@ impl<'a> Checker<'a> {
     }
 
     fn choice(&mut self, value: &mut Value, names: &[&str], what: &str, key: &str) -> Result<(), Faulty> {
-        let Some(written) = value.as_str() else { return self.expected(key, &names.join(" or "), value) };
+        let Some(written) = value.as_str() else {
+            return self.expected(key, &format!("one of {}", names.join(", ")), value);
+        };
         match names.iter().find(|name| name.eq_ignore_ascii_case(written)) {
             Some(name) => *value = json!(name),
             None => self.fault(key, format!("unknown {what} `{written}`; {}", nearest(written, names.to_vec())))?,

@@ -5,9 +5,11 @@ mod estimate;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use ganzoo_core::data::Dataset;
+pub use estimate::Found;
+use ganzoo_core::data::{Dataset, Shape};
 use ganzoo_core::serde_json::json;
 use ganzoo_core::spec::Draft;
+use ganzoo_core::tch::Tensor;
 
 use crate::specs::Overrides;
 
@@ -31,10 +33,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let mut draft = Draft::parse(include_str!("defaults.yaml"), "distance", Path::new(""))?;
-    draft.set(&format!("objective={}", args.objective))?;
-    args.overrides.apply(draft.clone())?.check()?;
-
+    draft(&args.objective, false, &args.overrides.assignments)?.check()?;
     let a = ganzoo_data::open(&args.a, None)?;
     let b = ganzoo_data::open(&args.b, Some(a.shape()))?;
     a.notes.iter().chain(&b.notes).for_each(|note| eprintln!("{note}"));
@@ -49,15 +48,9 @@ pub fn run(args: Args) -> Result<()> {
     let comparable = a.columns == b.columns || a.columns.is_empty() || b.columns.is_empty();
     ensure!(comparable, "the tables' columns differ: {} against {}", a.columns.join(", "), b.columns.join(", "));
 
-    let sized: &[&str] = match a.shape().is_image() {
-        true => &["critic_sampler.lr=5e-4", "train.steps=1000", "train.batch=64"],
-        false => &["critic={type: mlp, hidden: [32, 32, 32]}", "train.batch=512"],
-    };
-    sized.iter().try_for_each(|assignment| draft.set(assignment))?;
-    let spec = args.overrides.apply(draft)?.resolve(&Dataset::new(a.train.samples.shallow_clone()))?;
-    let found = estimate::distance(&spec, [&a.train.samples, &b.train.samples])?;
+    let found = between([&a.train.samples, &b.train.samples], &args.objective, &args.overrides.assignments)?;
 
-    let ([low, high], name) = (found.interval, spec.objective.name());
+    let ([low, high], name) = (found.interval, args.objective.to_lowercase());
     if args.json {
         let (distance, held_out) = (found.distance, found.held_out);
         let report = json!({"distance": distance, "interval": [low, high], "objective": name, "held_out": held_out, "logs": found.logs});
@@ -70,4 +63,22 @@ pub fn run(args: Args) -> Result<()> {
         );
     }
     Ok(())
+}
+
+/// The distance between two sets of samples of one shape, with `KEY=VALUE` changes to the default critic.
+pub fn between(sets: [&Tensor; 2], objective: &str, changes: &[String]) -> Result<Found> {
+    let draft = draft(objective, Shape::of(sets[0]).is_image(), changes)?;
+    estimate::distance(&draft.resolve(&Dataset::new(sets[0].shallow_clone()))?, sets)
+}
+
+fn draft(objective: &str, images: bool, changes: &[String]) -> Result<Draft> {
+    let mut draft = Draft::parse(include_str!("defaults.yaml"), "distance", Path::new(""))?;
+    let sized: &[&str] = match images {
+        true => &["critic_sampler.lr=5e-4", "train.steps=1000", "train.batch=64"],
+        false => &["critic={hidden: [32, 32, 32], gain: 1}", "train.batch=512"],
+    };
+    let objective = format!("objective={objective}");
+    let all = sized.iter().copied().chain([objective.as_str()]).chain(changes.iter().map(String::as_str));
+    all.into_iter().try_for_each(|assignment| draft.set(assignment))?;
+    Ok(draft)
 }
