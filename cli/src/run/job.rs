@@ -55,7 +55,8 @@ impl Job {
         let finished =
             Summary::read(self.folder.path()).ok().filter(|it| it.status == Status::Ok && it.step == gan.step);
         if let Some(summary) = finished.filter(|_| gan.step == self.spec.train.steps) {
-            return Ok(summary);
+            // A kill may have come between the summary and the report.
+            return ganzoo_report::write_run(self.folder.path()).map(|()| summary);
         }
         files::save(&self.folder.spec_path(), self.spec.to_yaml()?)?;
         let mut summary = self.first_summary(&gan, seconds);

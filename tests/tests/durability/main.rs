@@ -1,5 +1,6 @@
 //! No accident loses work, or changes a result.
 
 mod accidents;
+mod formats;
 mod kills;
 mod live;

@@ -1,0 +1,37 @@
+//! Run folders that released versions wrote. They are never regenerated: every later release must open them.
+
+use std::fs;
+
+use ganzoo_tests::{Sandbox, root};
+use walkdir::WalkDir;
+
+fn copy_of(format: &str) -> Sandbox {
+    let (sandbox, source) = (Sandbox::default(), root().join("tests/formats").join(format));
+    for entry in WalkDir::new(&source).into_iter().map(Result::unwrap).filter(|entry| entry.file_type().is_file()) {
+        sandbox.write(entry.path().strip_prefix(&source).unwrap().to_str().unwrap(), fs::read(entry.path()).unwrap());
+    }
+    sandbox
+}
+
+#[track_caller]
+fn assert_same_numbers(found: &str, expected: &str) {
+    let numbers = |text: &str| text.split([',', '\n']).filter_map(|cell| cell.parse().ok()).collect::<Vec<f64>>();
+    let (found, expected) = (numbers(found), numbers(expected));
+    assert!(!expected.is_empty() && found.len() == expected.len());
+    assert!(found.iter().zip(&expected).all(|(a, b)| (a - b).abs() <= 1e-4 * (1.0 + b.abs())), "{found:?} {expected:?}");
+}
+
+#[test]
+fn format_1_samples_predicts_reports_and_resumes() {
+    let sandbox = copy_of("1");
+    sandbox.run("sample run -n 8 --out now.csv").ok();
+    assert_same_numbers(&sandbox.read("now.csv"), &sandbox.read("samples.csv"));
+    sandbox.run("predict run samples.csv --out classes.csv").ok();
+    assert_same_numbers(&sandbox.read("classes.csv"), &sandbox.read("predictions.csv"));
+
+    let lines = sandbox.read("run/metrics.jsonl");
+    sandbox.run("report run").ok();
+    sandbox.run("resume run --set train.steps=30").ok();
+    assert_eq!(sandbox.json("run/summary.json")["step"], 30);
+    assert!(sandbox.read("run/metrics.jsonl").starts_with(&lines));
+}
