@@ -34,7 +34,7 @@ impl Augmentation for DiffAugment {
         }
         if self.cutout > 0.0 {
             let [rows, columns] = [1, 2].map(|axis| band(&images, axis, self.cutout, random));
-            images = images * rows.logical_and(&columns).logical_not();
+            images = images.g_mul(&rows.logical_and(&columns).logical_not());
         }
         images
     }

@@ -229,8 +229,8 @@ impl<'a> Checker<'a> {
         let Some(number) = written.filter(|number| number.is_finite() && (!whole || number.fract() == 0.0)) else {
             return self.expected(key, if whole { "a whole number" } else { "a finite number" }, value);
         };
-        let bounds: [(&str, &str, fn(&f64, &f64) -> bool); 4] = [
-            ("minimum", "at least", f64::ge),
+        let bounds = [
+            ("minimum", "at least", f64::ge as fn(&f64, &f64) -> bool),
             ("maximum", "at most", f64::le),
             ("exclusiveMinimum", "more than", f64::gt),
             ("exclusiveMaximum", "less than", f64::lt),

@@ -95,7 +95,7 @@ impl Gan {
             generate(mode)
         };
         if let Some(mask) = &self.varying_columns {
-            samples = samples * mask;
+            samples = samples.g_mul(mask);
         }
         Samples::batches(&samples, classes.as_ref())
     }

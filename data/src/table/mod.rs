@@ -156,10 +156,11 @@ impl<'a> Table<'a> {
                     [true, false] => decided = Some(Decimal::Point),
                     [false, true] => decided = Some(Decimal::Comma),
                     // Spreadsheets write semicolons where the decimal mark is a comma.
-                    [true, true] if cell.contains(',') || self.outline.separator == Separator::Semicolon => {
-                        if doubt.is_none() {
-                            doubt = Some(format!("line {}: `{cell}`", self.line(row)?));
-                        }
+                    [true, true]
+                        if doubt.is_none()
+                            && (cell.contains(',') || self.outline.separator == Separator::Semicolon) =>
+                    {
+                        doubt = Some(format!("line {}: `{cell}`", self.line(row)?));
                     }
                     _ => {}
                 }

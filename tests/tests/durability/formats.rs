@@ -18,7 +18,10 @@ fn assert_same_numbers(found: &str, expected: &str) {
     let numbers = |text: &str| text.split([',', '\n']).filter_map(|cell| cell.parse().ok()).collect::<Vec<f64>>();
     let (found, expected) = (numbers(found), numbers(expected));
     assert!(!expected.is_empty() && found.len() == expected.len());
-    assert!(found.iter().zip(&expected).all(|(a, b)| (a - b).abs() <= 1e-4 * (1.0 + b.abs())), "{found:?} {expected:?}");
+    assert!(
+        found.iter().zip(&expected).all(|(a, b)| (a - b).abs() <= 1e-4 * (1.0 + b.abs())),
+        "{found:?} {expected:?}"
+    );
 }
 
 #[test]
