@@ -9,7 +9,9 @@
   set: {critic: {norm: layer}}
 - when: {generator: dcgan, sampler: adam}
   set: {sampler: {lr: 3e-3, betas: [0, 0.99]}, critic_sampler: {lr: 3e-3, betas: [0, 0.99]}}
-- when: {generator: dcgan, sampler: [rmsprop, sghmc, sgld, sgnht]}
+- when: {generator: dcgan, sampler: rmsprop}
+  set: {sampler: {lr: 1e-3}, critic_sampler: {lr: 4e-4}}
+- when: {generator: dcgan, sampler: [sghmc, sgld, sgnht]}
   set: {sampler: {lr: 1.5e-3}, critic_sampler: {lr: 1.5e-3}}
 - when: {samples: images, sampler: sgd}
   set: {sampler: {lr: 1e-2}, critic_sampler: {lr: 1e-3}}

@@ -10,6 +10,8 @@
   set:
     sampler: {lr: 4e-3}
     critic_sampler: {lr: 7e-4}
-# A critic whose weights are normalised needs larger steps.
+# A critic whose weights are normalised needs larger steps, and both players do better without momentum.
 - when: {generator: dcgan, critic.norm: spectral}
-  set: {critic_sampler: {lr: 3e-3}}
+  set:
+    sampler: {lr: 3e-3, betas: [0, 0.99]}
+    critic_sampler: {lr: 3e-3, betas: [0, 0.99]}
