@@ -2,11 +2,7 @@
 
 use ganzoo_core::prelude::*;
 use ganzoo_core::state::State;
-use ganzoo_core::torch::trace_operations;
-
-/// Operations that wait for the device to hand a value to the host.
-const READS: [&str; 8] =
-    ["item", "_local_scalar_dense", "is_nonzero", "nonzero", "masked_select", "equal", "allclose", "unique"];
+use ganzoo_core::torch::{first_read_back, trace_operations};
 
 /// A plugin at work.
 pub trait Updater {
@@ -47,8 +43,7 @@ pub fn replays(mut updater: impl Updater) -> Result<()> {
     for index in [0, 1, 2, 3, 4, 15, 16, 600, 999] {
         updater.prepare(index);
         let trace = trace_operations(|| updater.compute());
-        let mut names = trace.iter().filter_map(|line| line.split(' ').next()?.strip_prefix("aten::"));
-        if let Some(name) = names.find(|name| READS.contains(name)) {
+        if let Some(name) = first_read_back(&trace) {
             bail!("an update reads a value back to the host (`{name}`), as `to_number` and `double_value` do");
         }
         let first = first.get_or_insert_with(|| trace.clone());

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use anyhow::Result;
-use ganzoo_torch::RandomSource;
+use ganzoo_torch::{RandomSource, first_read_back, trace_operations};
 use tch::{Device, Kind};
 
 use super::feed::Feed;
@@ -139,6 +139,12 @@ impl Trainer {
         };
         let eager = rehearse(self)?;
         let (device, streams) = (self.gan.state.device(), self.streams.clone());
+        // A branch on a value may turn long after the rehearsal, so such a run stays eager.
+        let trace =
+            trace_operations(|| [Turn::Critic, Turn::Generator].into_iter().for_each(|turn| drop(self.compute(turn))));
+        if first_read_back(&trace).is_some() {
+            return self.gan.state.restore(&before);
+        }
         self.replays =
             Some([Turn::Critic, Turn::Generator].map(|turn| Replay::record(device, &streams, || self.compute(turn))));
         self.gan.state.restore(&before)?;

@@ -19,4 +19,4 @@ pub use derivative::with_derivative;
 pub use memory::{keep_freed_memory, map_bytes, with_floats, with_floats_mut};
 pub use random::RandomSource;
 pub use tape::Tape;
-pub use trace::trace_operations;
+pub use trace::{first_read_back, trace_operations};

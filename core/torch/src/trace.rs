@@ -14,3 +14,10 @@ pub fn trace_operations(work: impl FnOnce()) -> Vec<String> {
     outcome.unwrap_or_else(|panic| resume_unwind(panic));
     trace.lines().map(str::to_owned).collect()
 }
+
+/// The first operation of a trace that hands a tensor's value to the host, which no replay can repeat.
+pub fn first_read_back(trace: &[String]) -> Option<&str> {
+    let reads =
+        ["item", "_local_scalar_dense", "is_nonzero", "nonzero", "masked_select", "equal", "allclose", "unique"];
+    trace.iter().filter_map(|line| line.split(' ').next()?.strip_prefix("aten::")).find(|name| reads.contains(name))
+}

@@ -5,6 +5,7 @@ mod fixtures;
 mod models;
 mod objectives;
 mod predicting;
+mod properties;
 mod resuming;
 mod runs;
 mod sampling;
