@@ -2,7 +2,8 @@
 
 use crate::prelude::*;
 
-const ROWS: i64 = 1024;
+/// The heap keeps a few dozen freed tiles as holes, so a tile is also small for the sake of peak memory.
+const ROWS: i64 = 512;
 
 /// A run of rows.
 #[derive(Clone, Copy, PartialEq, Eq)]
