@@ -27,6 +27,7 @@ plugin! {
         /// The generator's loss.
         loss: GeneratorLoss = GeneratorLoss::NonSaturating,
     }
+    recommends "defaults.yaml"
 }
 
 impl ObjectiveSpec for StandardSpec {

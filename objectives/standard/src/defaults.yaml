@@ -1,0 +1,5 @@
+# Large steps spread the chains over the modes, and a long, deep fall then sharpens them.
+- when: {narrow: true, sampler: sghmc}
+  set:
+    sampler: {lr: 1.6e-3, temperature: 0.003, schedule: {start: 30%, end: 95%, floor: 0.005}}
+    critic_sampler: {lr: 1e-3}
