@@ -1,5 +1,6 @@
 //! The fully connected layer.
 
+use ganzoo_torch::affine;
 use tch::Tensor;
 
 use super::weight::Weight;
@@ -28,11 +29,7 @@ impl Linear {
 
     /// From `[N, inputs]` to `[N, outputs]`.
     pub fn forward(&self, pass: &Pass, x: &Tensor) -> Tensor {
-        let (x, weight) = (pass.cast(x), self.weight.get(pass));
-        match self.bias.map(|bias| pass.cast(pass.param(bias))) {
-            None => x.matmul(&weight),
-            Some(bias) if weight.dim() == 2 => bias.addmm(&x, &weight),
-            Some(bias) => bias.baddbmm(&x, &weight, 1, 1),
-        }
+        let bias = self.bias.map(|bias| pass.cast(pass.param(bias)));
+        affine(&pass.cast(x), &self.weight.get(pass), bias.as_ref())
     }
 }

@@ -15,8 +15,10 @@ use crate::random::Streams;
 use crate::spec::Spec;
 use crate::state::State;
 
-/// The multiplications in a pass below which a model is small.
-const SMALL_PASS: i64 = 30_000_000;
+/// The multiplications in a pass below which waking a second thread costs more than it saves.
+const SMALL_PASS: i64 = 10_000_000;
+/// Those below which a replay gains. It gives every intermediate tensor its own memory, which soon outgrows the cache.
+const REPLAYED_PASS: i64 = 200_000_000;
 
 /// A run's networks and state. It needs no data, so a checkpoint alone restores it.
 pub struct Gan {
@@ -63,9 +65,14 @@ impl Gan {
     /// The run that `checkpoint` holds.
     pub fn restore(checkpoint: &Checkpoint, device: Device) -> Result<Self> {
         let mut gan = Self::new(checkpoint.header.spec.clone(), checkpoint.header.data.clone(), device)?;
-        gan.state.restore(&checkpoint.tensors)?;
-        gan.step = checkpoint.header.step;
+        gan.continue_from(checkpoint)?;
         Ok(gan)
+    }
+
+    /// Takes up the state and the step of `checkpoint`.
+    pub fn continue_from(&mut self, checkpoint: &Checkpoint) -> Result<()> {
+        self.step = checkpoint.header.step;
+        self.state.restore(&checkpoint.tensors)
     }
 
     /// The run as it stands, after `seconds` of training. It shares the state's tensors.
@@ -74,11 +81,21 @@ impl Gan {
         Checkpoint { header, tensors: self.state.tensors() }
     }
 
-    /// Whether an update is so little arithmetic that overhead, in autograd or in waking threads, is most of its time.
+    /// Whether an update is too little arithmetic to share among threads.
     pub fn is_small(&self) -> bool {
+        self.is_below(SMALL_PASS)
+    }
+
+    /// Whether autograd and allocation are a good part of an update's time on a CPU.
+    pub(super) fn gains_by_replay(&self) -> bool {
+        self.is_below(REPLAYED_PASS)
+    }
+
+    fn is_below(&self, multiplications: i64) -> bool {
         let (weights, chains) =
             (self.model.layout.weight_count() + self.critics.model.layout.weight_count(), &self.spec.chains);
-        !self.data.shape.is_image() && weights * self.spec.train.batch * chains.generator * chains.critic < SMALL_PASS
+        !self.data.shape.is_image()
+            && weights * self.spec.train.batch * chains.generator * chains.critic < multiplications
     }
 
     /// A training batch from each generator.

@@ -2,6 +2,8 @@
 #include "bridge.h"
 
 #include <ATen/Context.h>
+#include <ATen/EmptyTensor.h>
+#include <ATen/TensorIterator.h>
 #include <ATen/TracerMode.h>
 #include <ATen/ops/convolution_backward.h>
 #include <ATen/ops/leaky_relu.h>
@@ -95,6 +97,16 @@ char *gz_trace_end() {
 void gz_allow_tf32(bool allow) {
   at::globalContext().setAllowTF32CuBLAS(allow);
   at::globalContext().setAllowTF32CuDNN(allow);
+}
+
+// `at::parallel_for` is inline, and would need this file built against libtorch's own OpenMP. An iterator is not.
+char *gz_in_parallel(size_t count, const void *work, void (*call)(const void *work, size_t start, size_t end)) {
+  return guarded([&] {
+    const at::Tensor items = at::detail::empty_cpu({static_cast<int64_t>(count)}, at::kByte);
+    const auto *first = static_cast<const char *>(items.const_data_ptr());
+    const auto share = [&](char **at, const int64_t *, int64_t length) { call(work, *at - first, *at - first + length); };
+    at::TensorIteratorConfig().add_const_input(items).build().for_each(share, 1);
+  });
 }
 
 char *gz_leaky_relu_in_place(at::Tensor *tensor, double slope) {

@@ -23,6 +23,11 @@ unsafe extern "C" {
     pub safe fn gz_trace_begin();
     pub safe fn gz_trace_end() -> *mut c_char;
     pub safe fn gz_allow_tf32(allow: bool);
+    pub fn gz_in_parallel(
+        count: usize,
+        work: *const c_void,
+        call: extern "C" fn(*const c_void, usize, usize),
+    ) -> Status;
     pub fn gz_leaky_relu_in_place(tensor: *mut C_tensor, slope: f64) -> Status;
     pub fn gz_convolution_backward(
         gradient: *const C_tensor,

@@ -3,25 +3,31 @@
 
 use std::array::from_fn;
 use std::f32::consts::{FRAC_1_SQRT_2, LN_2, PI};
+use std::sync::Mutex;
 
 use rand::RngExt;
 use rand::rngs::Xoshiro256PlusPlus;
 
+use crate::kernel::{in_parallel, vectorised};
+
 const LANES: usize = 32;
 
-/// Fills `values` with unit Gaussians. The numbers are the same on every processor.
+/// Numbers from one seed, which is what threads share the work by.
+const BLOCK: usize = 1 << 15;
+
+/// Fills `values` with unit Gaussians. The numbers are the same on every processor, with any number of threads.
 pub fn fill(values: &mut [f32], engine: &mut Xoshiro256PlusPlus) {
-    let state = from_fn(|_| from_fn(|_| engine.random()));
-    #[cfg(target_arch = "x86_64")]
-    if is_x86_feature_detected!("avx2") {
-        #[target_feature(enable = "avx2")]
-        fn wide(values: &mut [f32], state: [[u32; LANES]; 4]) {
-            box_muller(values, state);
+    let seed = |block| Mutex::new((block, from_fn(|_| from_fn(|_| engine.random()))));
+    let blocks: Vec<Mutex<(&mut [f32], _)>> = values.chunks_mut(BLOCK).map(seed).collect();
+    in_parallel(blocks.len(), |turns| {
+        for block in &blocks[turns] {
+            let (values, state) = &mut *block.lock().expect("drawing does not panic");
+            vectorised(
+                #[inline(always)]
+                || box_muller(values, *state),
+            );
         }
-        // SAFETY: the processor has AVX2.
-        return unsafe { wide(values, state) };
-    }
-    box_muller(values, state);
+    });
 }
 
 /// Branch-free, so that the compiler puts the lanes in vector registers.

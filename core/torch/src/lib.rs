@@ -1,21 +1,26 @@
 //! What tch lacks. This is the only crate with C++ or `unsafe`.
 
 mod activation;
+mod affine;
 mod convolution;
 mod cuda;
 mod derivative;
 mod ffi;
+mod formula;
 mod gaussian;
+mod kernel;
 mod memory;
-mod patches;
+mod product;
 mod random;
 mod tape;
 mod trace;
 
 pub use activation::leaky_relu;
+pub use affine::affine;
 pub use convolution::Window;
 pub use cuda::{Graph, allow_tf32, use_own_stream};
 pub use derivative::with_derivative;
+pub use formula::{Formula, Number};
 pub use memory::{keep_freed_memory, map_bytes, with_floats, with_floats_mut};
 pub use random::RandomSource;
 pub use tape::Tape;

@@ -1,7 +1,7 @@
 //! Adam.
 
 use ganzoo_core::prelude::*;
-use ganzoo_core::torch::RandomSource;
+use ganzoo_core::torch::{Formula, Number, RandomSource};
 
 plugin! {
     /// Adam (Kingma and Ba, 2015), step for step as in PyTorch.
@@ -56,10 +56,19 @@ struct Adam {
 }
 
 impl PosteriorSampler for Adam {
-    fn step(&mut self, weights: &mut Tensor, mut gradient: Tensor, _: &RandomSource) {
-        let _ = self.mean.lerp_(&gradient, 1.0 - self.betas[0]);
-        let _ = self.square.lerp_(&gradient.g_mul_(&gradient.shallow_clone()), 1.0 - self.betas[1]);
-        let divisor = self.square.sqrt_out(&gradient).g_add_(&self.eps).g_div_(&self.stride);
-        let _ = weights.addcdiv_(&self.mean, &divisor);
+    fn step(&mut self, weights: &mut Tensor, gradient: Tensor, _: &RandomSource) {
+        Rule(self.betas).update([weights, &self.mean, &self.square], [&gradient, &self.eps, &self.stride]);
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Rule([f64; 2]);
+
+impl Formula<3, 3> for Rule {
+    #[inline(always)]
+    fn next<N: Number>(self, [weight, mean, square]: [N; 3], [gradient, eps, stride]: [N; 3]) -> [N; 3] {
+        let mean = mean.toward(gradient.clone(), 1.0 - self.0[0]);
+        let square = square.toward(gradient.square(), 1.0 - self.0[1]);
+        [weight.add_product(mean.clone() / (square.clone().sqrt() + eps), stride), mean, square]
     }
 }

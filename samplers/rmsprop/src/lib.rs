@@ -1,7 +1,7 @@
 //! RMSprop.
 
 use ganzoo_core::prelude::*;
-use ganzoo_core::torch::RandomSource;
+use ganzoo_core::torch::{Formula, Number, RandomSource};
 
 plugin! {
     /// RMSprop (Tieleman and Hinton, 2012), step for step as in PyTorch.
@@ -29,8 +29,7 @@ impl SamplerSpec for RmspropSpec {
     fn build(&self, setup: &mut SamplerSetup) -> Box<dyn PosteriorSampler> {
         let Self { lr, alpha, eps, .. } = *self;
         Box::new(Rmsprop {
-            alpha,
-            eps,
+            rule: Rule { alpha, eps },
             square: setup.zeros("square"),
             stride: setup.scheduled(move |now| -lr * now.rate),
         })
@@ -42,15 +41,27 @@ impl SamplerSpec for RmspropSpec {
 }
 
 struct Rmsprop {
-    alpha: f64,
-    eps: f64,
+    rule: Rule,
     square: Tensor,
     stride: Tensor,
 }
 
 impl PosteriorSampler for Rmsprop {
-    fn step(&mut self, weights: &mut Tensor, mut gradient: Tensor, _: &RandomSource) {
-        let _ = self.square.lerp_(&(&gradient * &gradient), 1.0 - self.alpha);
-        let _ = weights.addcdiv_(&gradient.g_mul_(&self.stride), &self.square.sqrt().g_add_scalar_(self.eps));
+    fn step(&mut self, weights: &mut Tensor, gradient: Tensor, _: &RandomSource) {
+        self.rule.update([weights, &self.square], [&gradient, &self.stride]);
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Rule {
+    alpha: f64,
+    eps: f64,
+}
+
+impl Formula<2, 2> for Rule {
+    #[inline(always)]
+    fn next<N: Number>(self, [weight, square]: [N; 2], [gradient, stride]: [N; 2]) -> [N; 2] {
+        let square = square.toward(gradient.clone().square(), 1.0 - self.alpha);
+        [weight.add_product(gradient / (square.clone().sqrt() + self.eps), stride), square]
     }
 }

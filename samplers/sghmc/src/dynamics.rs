@@ -1,7 +1,7 @@
 //! Langevin dynamics with momentum, a preconditioner and a thermostat.
 
 use ganzoo_core::prelude::*;
-use ganzoo_core::torch::RandomSource;
+use ganzoo_core::torch::{Formula, Number, RandomSource};
 
 /// The decay of the preconditioner's mean square.
 const MEMORY: f64 = 0.99;
@@ -36,8 +36,6 @@ pub struct Dynamics {
     preconditioner: Option<Preconditioner>,
     /// −h.
     stride: Tensor,
-    /// 1/(Nσ²).
-    prior: Tensor,
     /// The deviation of the noise.
     jitter: Tensor,
 }
@@ -49,16 +47,46 @@ struct Preconditioner {
     damping: f64,
 }
 
-impl Preconditioner {
-    /// The square root of the factor on each weight's step.
-    fn root(&self) -> Tensor {
-        self.square.sqrt().g_add_scalar_(self.damping).rsqrt_()
+/// The move of a weight whose every step has the same size.
+#[derive(Clone, Copy)]
+struct Plain {
+    /// 1/(Nσ²).
+    prior: f64,
+}
+
+impl Formula<2, 5> for Plain {
+    #[inline(always)]
+    fn next<N: Number>(self, [weight, velocity]: [N; 2], [gradient, noise, stride, jitter, kept]: [N; 5]) -> [N; 2] {
+        let gradient = weight.clone() * self.prior + gradient;
+        let velocity = (velocity * kept).add_product(gradient, stride).add_product(noise, jitter);
+        [weight + velocity.clone(), velocity]
+    }
+}
+
+/// The move of a weight that has its own h: the gradient is scaled by the root twice, and the noise once.
+#[derive(Clone, Copy)]
+struct Preconditioned {
+    prior: f64,
+    damping: f64,
+}
+
+impl Formula<3, 6> for Preconditioned {
+    #[inline(always)]
+    fn next<N: Number>(self, [weight, velocity, square]: [N; 3], inputs: [N; 6]) -> [N; 3] {
+        let [gradient, noise, stride, jitter, kept, adaptation] = inputs;
+        let gradient = weight.clone() * self.prior + gradient;
+        let change = gradient.clone().square() - square.clone();
+        let square = square.add_product(change, adaptation);
+        let root = (square.clone().sqrt() + self.damping).rsqrt();
+        let kick = (gradient * root.clone() * stride).add_product(noise, jitter);
+        let velocity = (velocity * kept).add_product(kick, root);
+        [weight + velocity.clone(), velocity, square]
     }
 }
 
 impl Dynamics {
     pub fn new(settings: Settings, setup: &mut SamplerSetup) -> Self {
-        let Settings { lr, friction, temperature, prior_std, burn_in, .. } = settings;
+        let Settings { lr, friction, temperature, burn_in, .. } = settings;
         let data_count = setup.data_count as f64;
         let variance = 2.0 * friction.injected * lr * temperature / data_count;
         let preconditioner = settings.damping.map(|damping| Preconditioner {
@@ -77,33 +105,30 @@ impl Dynamics {
             friction: setup.per_chain("friction", friction.injected),
             preconditioner,
             stride: setup.scheduled(move |now| -lr * now.rate),
-            prior: setup.scheduled(move |_| 1.0 / (data_count * prior_std * prior_std)),
             jitter: setup.scheduled(move |now| if now.sampling { (variance * now.rate).sqrt() } else { 0.0 }),
         }
     }
 
     /// `(1 − ζ/2) mean(v²N/h)` for each chain, which is T in equilibrium.
     fn kinetic_temperature(&self) -> Tensor {
-        let velocity =
-            self.preconditioner.as_ref().map_or_else(|| self.velocity.shallow_clone(), |it| &self.velocity / it.root());
-        velocity.square().mean_dim(1, true, None) * (&self.friction * 0.5 - 1.0) * self.data_count / &self.stride
+        let mut energy = self.velocity.square();
+        if let Some(Preconditioner { square, damping, .. }) = &self.preconditioner {
+            energy *= square.sqrt().g_add_scalar_(*damping);
+        }
+        energy.mean_dim(1, true, None) * (&self.friction * 0.5 - 1.0) * self.data_count / &self.stride
     }
 }
 
 impl PosteriorSampler for Dynamics {
-    fn step(&mut self, weights: &mut Tensor, mut gradient: Tensor, noise: &RandomSource) {
-        let _ = gradient.addcmul_(weights, &self.prior);
-        let root = self.preconditioner.as_mut().map(|preconditioner| {
-            let _ = preconditioner.square.lerp_tensor_(&(&gradient * &gradient), &preconditioner.adaptation);
-            preconditioner.root()
-        });
-        // The gradient is scaled by the root twice and the noise once, as if each weight had its own h.
-        let scaled = |mut force: Tensor| root.as_ref().map(|root| force.g_mul_(root)).unwrap_or(force);
-        let mut kick = scaled(gradient).g_mul_(&self.stride);
-        if self.settings.temperature > 0.0 {
-            let _ = kick.addcmul_(&noise.normal(&weights.size()), &self.jitter);
+    fn step(&mut self, weights: &mut Tensor, gradient: Tensor, noise: &RandomSource) {
+        let Self { velocity, stride, jitter, settings, .. } = &*self;
+        let noise = if settings.temperature > 0.0 { &noise.normal(&weights.size()) } else { jitter };
+        let (prior, kept) = (1.0 / (self.data_count * settings.prior_std.powi(2)), 1.0 - &self.friction);
+        match &self.preconditioner {
+            None => Plain { prior }.update([weights, velocity], [&gradient, noise, stride, jitter, &kept]),
+            Some(Preconditioner { square, adaptation, damping }) => Preconditioned { prior, damping: *damping }
+                .update([weights, velocity, square], [&gradient, noise, stride, jitter, &kept, adaptation]),
         }
-        *weights += self.velocity.g_mul_(&(1.0 - &self.friction)).g_add_(&scaled(kick));
 
         if let Some(inertia) = self.settings.friction.inertia.filter(|_| self.settings.temperature > 0.0) {
             // A schedule that ends at a rate of 0 has no temperature there.

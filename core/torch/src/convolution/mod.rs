@@ -1,9 +1,25 @@
 //! Convolutions whose derivatives are ordinary convolutions, so that a gradient penalty runs on the fast kernels.
 
-use tch::Tensor;
+mod patches;
+mod tiles;
+mod winograd;
 
-use crate::patches::Patches;
+use tch::{Device, Kind, Tensor};
+
 use crate::{ffi, with_derivative};
+
+/// The sizes of one convolution.
+#[derive(Clone, Copy)]
+struct Geometry {
+    count: usize,
+    /// The height, width and channels of an input.
+    image: [usize; 3],
+    /// Those of an output.
+    maps: [usize; 3],
+    kernel: usize,
+    stride: usize,
+    padding: usize,
+}
 
 /// How a square filter slides over an image. Images are `[N, C, H, W]` and filters `[out, in, k, k]`.
 #[derive(Clone, Copy, Debug)]
@@ -19,7 +35,10 @@ impl Window {
     pub fn convolve(self, images: &Tensor, filter: &Tensor) -> Tensor {
         with_derivative(
             [images, filter],
-            || images.conv2d(filter, None::<Tensor>, [self.stride; 2], [self.padding; 2], [1; 2], 1),
+            || match self.geometry(images, filter).and_then(winograd::if_faster) {
+                Some(winograd) => channels_last([images, filter], |images, filter| winograd.convolve(images, filter)),
+                None => images.conv2d(filter, None::<Tensor>, [self.stride; 2], [self.padding; 2], [1; 2], 1),
+            },
             move |[images, filter], gradient, wanted| {
                 let size = images.size();
                 [
@@ -61,13 +80,15 @@ impl Window {
     }
 
     fn backward(self, gradient: &Tensor, images: &Tensor, filter: &Tensor, of_filter: bool) -> Tensor {
-        if let Some(patches) = Patches::if_faster(self, gradient, images, filter) {
-            let _guard = tch::no_grad_guard();
-            return if of_filter {
-                patches.filter_gradient(gradient, images)
-            } else {
-                patches.image_gradient(gradient, filter)
+        let geometry = self.geometry(images, filter);
+        if let Some(winograd) = geometry.and_then(winograd::if_faster) {
+            return match of_filter {
+                true => channels_last([gradient, images], |maps, images| winograd.filter_gradient(maps, images)),
+                false => channels_last([gradient, filter], |maps, filter| winograd.image_gradient(maps, filter)),
             };
+        }
+        if let Some(geometry) = geometry.filter(|&geometry| !of_filter && patches::is_faster(geometry)) {
+            return channels_last([gradient, filter], |maps, filter| patches::image_gradient(geometry, maps, filter));
         }
         let mut result = Tensor::new();
         let [gradient, images, filter] = [gradient, images, filter].map(Tensor::as_ptr);
@@ -78,4 +99,24 @@ impl Window {
         });
         result
     }
+
+    /// The sizes, if the kernels here can take these tensors. Sizes alone choose a kernel, so that a run repeats exactly.
+    fn geometry(self, images: &Tensor, filter: &Tensor) -> Option<Geometry> {
+        if images.device() != Device::Cpu || images.kind() != Kind::Float || ffi::gz_is_tracing() {
+            return None;
+        }
+        let sizes = |tensor: &Tensor| <[i64; 4]>::try_from(tensor.size()).ok().map(|it| it.map(|size| size as usize));
+        let ([count, channels, height, width], [outputs, inputs, kernel, _]) = (sizes(images)?, sizes(filter)?);
+        let (stride, padding) = (self.stride as usize, self.padding as usize);
+        let positions = |side: usize| Some((side + 2 * padding).checked_sub(kernel)? / stride + 1);
+        let (image, maps) = ([height, width, channels], [positions(height)?, positions(width)?, outputs]);
+        (inputs == channels && images.numel() > 0).then_some(Geometry { count, image, maps, kernel, stride, padding })
+    }
+}
+
+/// Calls a kernel that keeps its channels last on `[N, C, H, W]` tensors, outside autograd.
+fn channels_last(inputs: [&Tensor; 2], call: impl FnOnce(&Tensor, &Tensor) -> Tensor) -> Tensor {
+    let _guard = tch::no_grad_guard();
+    let [first, second] = inputs.map(|input| input.permute([0, 2, 3, 1]).contiguous());
+    call(&first, &second).permute([0, 3, 1, 2])
 }
