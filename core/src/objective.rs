@@ -33,6 +33,21 @@ pub struct Estimate {
 }
 
 impl Estimate {
+    /// The gap and the scale, read back.
+    pub fn parts(&self) -> [f64; 2] {
+        [&self.gap, &self.scale].map(Value::to_number)
+    }
+
+    /// The distance over `count` batches, from the sums of their [parts](Estimate::parts). A flat critic sees none.
+    pub fn pooled([gap, scale]: [f64; 2], count: usize) -> f64 {
+        if scale > 0.0 { gap / (scale * count as f64).sqrt() } else { 0.0 }
+    }
+
+    /// The sums of the parts of some batches.
+    pub fn sums(batches: &[[f64; 2]]) -> [f64; 2] {
+        [0, 1].map(|part| batches.iter().map(|parts| parts[part]).sum())
+    }
+
     /// The gap that a critic of slope 1 would give, from the slope between real and fake: a Wasserstein estimate.
     pub fn per_unit_slope(game: &Game) -> Self {
         let gap = game.real_scores().mean() - game.fake_scores().mean();

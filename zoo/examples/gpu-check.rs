@@ -87,7 +87,7 @@ fn cases() -> Vec<Case> {
     }
     let others = [
         "objective=fisher critic.norm=batch chains.generator=2 chains.critic=2",
-        "objective=relativistic critic.norm=none regularizers=[r1,r2,lecam] augment=[diffaugment]",
+        "objective=relativistic critic.norm=none regularizers=[r1,r2,lecam] augment=[diffaugment,warp]",
         "objective=hinge critic.norm=spectral labels.head=projection generator.norm=conditional-batch",
         "objective=fisher critic=conv-ssl critic.width=8 labels.head=k-plus-one labels.count=9 speed.resident_mib=0",
         "objective=wgan-gp generator=resnet generator.width=8 critic=resnet critic.width=8 critic.norm=layer",

@@ -17,6 +17,7 @@ use ganzoo_sgd as _;
 use ganzoo_sghmc as _;
 use ganzoo_sobolev as _;
 use ganzoo_standard as _;
+use ganzoo_warp as _;
 use ganzoo_wgan_clip as _;
 use ganzoo_wgan_gp as _;
 

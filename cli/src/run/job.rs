@@ -141,8 +141,7 @@ impl Job {
             bail!("a run cannot be resumed on other samples, and the contents of `data` have changed");
         }
         ensure!(header.step <= self.spec.train.steps, "the run is already at step {}, past `train.steps`", header.step);
-        gan.state.restore(&checkpoint.tensors)?;
-        gan.step = header.step;
+        gan.continue_from(&checkpoint)?;
         Ok((gan, header.seconds))
     }
 

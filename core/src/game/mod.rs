@@ -34,6 +34,22 @@ pub struct Verdict {
     pub logits: Option<Tensor>,
 }
 
+impl Verdict {
+    /// Each sample's probability of each class.
+    pub(crate) fn probabilities(&self) -> Tensor {
+        self.class_logits().softmax(-1, Kind::Float)
+    }
+
+    fn cross_entropy(&self, classes: &Tensor) -> Value {
+        -Value::new((self.class_logits().log_softmax(-1, Kind::Float) * classes).sum_dim_intlist(-1, false, None))
+            .mean()
+    }
+
+    fn class_logits(&self) -> &Tensor {
+        self.logits.as_ref().expect("a critic with labels gives logits")
+    }
+}
+
 /// The critics, as a game calls them.
 pub trait Judge {
     /// The number of critic chains.
@@ -157,17 +173,19 @@ impl<'a> Game<'a> {
     /// The cross-entropy of the labelled batch on the critic's turn, and of the fakes' classes on the generator's.
     pub(crate) fn cross_entropy(&self) -> Value {
         let index = if self.turn == Turn::Critic { LABELLED } else { FAKE };
-        let logits = self.verdict(index).logits.as_ref().expect("a critic with labels gives logits");
-        let classes = self.sides[index].samples.classes().expect("these samples have classes");
-        -Value::new((logits.log_softmax(-1, Kind::Float) * classes).sum_dim_intlist(-1, false, None)).mean()
+        self.verdict(index).cross_entropy(self.sides[index].samples.classes().expect("these samples have classes"))
+    }
+
+    /// The cross-entropy of the real batch, if it had these one-hot classes.
+    pub(crate) fn real_cross_entropy(&self, classes: &Tensor) -> Value {
+        self.verdict(REAL).cross_entropy(classes)
     }
 
     /// The mutual information between the classes that two passes give each real sample. The passes differ by their
     /// noise and augmentation.
     pub(crate) fn agreement(&self) -> Value {
         let again = self.judge.judge(&[self.real()], false).remove(0);
-        let [first, second] = [self.verdict(REAL), &again]
-            .map(|verdict| verdict.logits.as_ref().expect("a critic with labels gives logits").softmax(-1, None));
+        let [first, second] = [self.verdict(REAL), &again].map(Verdict::probabilities);
         let pairs = first.transpose(-1, -2).matmul(&second);
         let joint = (&pairs + pairs.transpose(-1, -2)) / (2 * self.real().axes()[3]) + 1e-9;
         let independent = joint.sum_dim_intlist(-1, true, None) * joint.sum_dim_intlist(-2, true, None);

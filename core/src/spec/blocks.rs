@@ -54,6 +54,13 @@ options! {
         /// unlabelled sample (Ji, Henriques and Vedaldi, 2019). It favours classes of equal size.
         #[schemars(range(min = 0))]
         agreement_weight: f64 = 0.0,
+        /// The weight of the cross-entropy between the class that the critic gives a plain unlabelled sample, if it is
+        /// sure enough, and the one that it gives it with noise and augmentation (FixMatch; Sohn and others, 2020).
+        #[schemars(range(min = 0))]
+        consistency_weight: f64 = 0.0,
+        /// The probability from which the critic counts as sure.
+        #[schemars(range(min = 0, max = 1))]
+        confidence: f64 = 0.9,
     }
 }
 
@@ -106,8 +113,8 @@ options! {
         /// CPU threads. Left out, a small model takes one and a large one takes every core.
         #[schemars(range(min = 1, max = 1024))]
         threads: Option<usize> = None,
-        /// Whether updates are recorded once and replayed, on a GPU as CUDA graphs. Left out, they are for small models on
-        /// a CPU.
+        /// Whether updates are recorded once and replayed, on a GPU as CUDA graphs. Left out, they are on a CPU for all
+        /// but large models and images.
         graphs: Option<bool> = None,
         /// The type that products and convolutions run in.
         precision: Precision = Precision::F32,

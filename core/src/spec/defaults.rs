@@ -9,9 +9,9 @@
 //! ```
 //!
 //! A rule holds if each key of `when` has the value given, or one of those listed. The keys are dotted keys of the
-//! spec, where `true` matches any value and `null` a key that is left out, and four facts: `samples` (`vectors` or `images`), `narrow` (whether a
-//! sample has at most 4 numbers), `modes` (whether the true
-//! modes are known) and `classes` (whether the data has any).
+//! spec, where `true` matches any value and `null` a key that is left out, and four facts: `samples` (`vectors` or
+//! `images`), `narrow` (whether a sample has at most 4 numbers), `modes` (whether the true modes are known) and `classes`
+//! (whether the data has any).
 //!
 //! A rule never overrides the user. A later rule overrides an earlier one, and the order of precedence between plugins
 //! is: regularizers, objective, sampler, data, and last the program's [`Baseline`]. A block that names a `type` applies

@@ -3,11 +3,11 @@
 use std::rc::Rc;
 
 use anyhow::Result;
-use tch::Kind;
+use tch::{Kind, Tensor};
 
-use super::{CriticModel, Panel, Player, Row, class_count};
+use super::{CriticModel, Panel, Player, Row, class_count, one_hot};
 use crate::data::DataInfo;
-use crate::game::{Game, Loss, Part, Samples, Turn};
+use crate::game::{Game, Judge, Loss, Part, Samples, Turn};
 use crate::nn::Mode;
 use crate::objective::{Objective, Regularizer, Setup};
 use crate::random::Streams;
@@ -71,8 +71,21 @@ impl Critics {
             if labels.agreement_weight > 0.0 {
                 loss = loss.plus("agreement", game.agreement() * -labels.agreement_weight);
             }
+            if labels.consistency_weight > 0.0 {
+                let guesses = self.guess(game.real(), labels.confidence);
+                loss = loss.plus("consistency", game.real_cross_entropy(&guesses) * labels.consistency_weight);
+            }
         }
         loss
+    }
+
+    /// Each critic's one-hot class for each plain sample, or zeros where it is less sure than `confidence`.
+    fn guess(&self, samples: &Samples, confidence: f64) -> Tensor {
+        let _guard = tch::no_grad_guard();
+        let plain = Panel { model: &self.model, network: &self.player.network, mode: Mode::EVALUATE };
+        let probabilities = plain.judge(&[samples], false)[0].probabilities();
+        let (sureness, classes) = probabilities.max_dim(-1, false);
+        one_hot(&classes, probabilities.size()[4]) * sureness.ge(confidence).unsqueeze(-1)
     }
 
     /// One update of every critic.

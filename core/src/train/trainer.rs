@@ -12,6 +12,7 @@ use super::replay::Replay;
 use super::{Divergence, Gan, Log, Row, labelled_rows, one_hot};
 use crate::data::Dataset;
 use crate::game::{Game, Turn};
+use crate::objective::Estimate;
 use crate::random::Streams;
 use crate::spec::{Head, Precision};
 use crate::units::numbers;
@@ -118,7 +119,7 @@ impl Trainer {
         }
         let (streams, logs) = (Streams::new(spec.seed, device, make).into(), PLAYERS.map(Log::new));
         let mut trainer = Self { gan, real, held_out, labelled, streams, replays: None, logs };
-        if spec.speed.graphs.unwrap_or(!device.is_cuda() && trainer.gan.is_small()) {
+        if spec.speed.graphs.unwrap_or(!device.is_cuda() && trainer.gan.gains_by_replay()) {
             trainer.record()?;
         }
         Ok(trainer)
@@ -180,7 +181,7 @@ impl Trainer {
         let mut numbers = BTreeMap::new();
         for (split, feed) in [("train", Some(&mut self.real)), ("held_out", self.held_out.as_mut())] {
             let Some(feed) = feed else { continue };
-            let [mut loss, mut gap, mut scale] = [0.0; 3];
+            let (mut loss, mut batches) = (0.0, Vec::new());
             for index in 0..FIT_BATCHES {
                 streams.restart("fit", index);
                 feed.stage(&streams.data, gan.state.device());
@@ -193,14 +194,13 @@ impl Trainer {
                     &streams.penalty,
                 );
                 loss += gan.critics.loss(&game).total().to_number() / FIT_BATCHES as f64;
-                if let Some(estimate) = gan.critics.objective.distance(&game) {
-                    gap += estimate.gap.to_number() / FIT_BATCHES as f64;
-                    scale += estimate.scale.to_number() / FIT_BATCHES as f64;
-                }
+                batches.extend(gan.critics.objective.distance(&game).map(|estimate| estimate.parts()));
             }
-            let named =
-                [("loss", loss), ("distance", gap / scale.sqrt())].into_iter().filter(|(_, value)| value.is_finite());
-            numbers.extend(named.map(|(name, value)| (format!("{name}/{split}"), value)));
+            let distance = (!batches.is_empty()).then(|| Estimate::pooled(Estimate::sums(&batches), batches.len()));
+            let named = [("loss", loss)].into_iter().chain(distance.map(|distance| ("distance", distance)));
+            numbers.extend(
+                named.filter(|(_, value)| value.is_finite()).map(|(name, value)| (format!("{name}/{split}"), value)),
+            );
         }
         numbers
     }

@@ -68,6 +68,6 @@ impl Witness {
         let mut panel = self.critics.panel(&self.streams);
         panel.mode = Mode::EVALUATE;
         let game = Game::new(&panel, Turn::Critic, first, second, &self.streams.penalty);
-        self.critics.objective.distance(&game).map(|estimate| [estimate.gap.to_number(), estimate.scale.to_number()])
+        self.critics.objective.distance(&game).map(|estimate| estimate.parts())
     }
 }

@@ -84,6 +84,15 @@ class Game:
     def cross_entropy(self, critic, samples, classes):
         return F.cross_entropy(critic.linear("classes", features(critic, samples)), classes)
 
+    def unlabelled_loss(self, logits):
+        """Without noise or augmentation, every pass gives these logits."""
+        p = logits.softmax(1)
+        joint = p.T @ p / len(p)
+        information = (joint * (joint / torch.outer(p.mean(0), p.mean(0))).log()).sum()
+        sure = p.amax(1) >= self.labels["confidence"]
+        consistency = (F.cross_entropy(logits, p.argmax(1), reduction="none") * sure).mean()
+        return self.labels["consistency_weight"] * consistency - self.labels["agreement_weight"] * information
+
     def one_critic(self, chain, critic):
         """Its loss, and what it remembers afterwards."""
         objective, real, memory = self.spec["objective"], [(self.real, self.real_classes)], {}
@@ -113,6 +122,7 @@ class Game:
         if self.labels:
             labelled = self.given("labelled"), self.given("labelled_classes")
             loss = loss + self.labels["critic_weight"] * self.cross_entropy(critic, *labelled)
+            loss = loss + self.unlabelled_loss(critic.linear("classes", features(critic, self.real)))
         return loss, memory
 
     def update_critics(self):

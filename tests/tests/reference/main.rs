@@ -1,11 +1,13 @@
 //! Agreement with PyTorch, and with answers that are known exactly.
 
-mod convolution;
+mod formulas;
 mod langevin;
+mod layers;
 mod optimizers;
 mod pytorch;
 mod schedules;
 mod updates;
+mod warp;
 
 use std::path::Path;
 

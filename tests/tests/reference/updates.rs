@@ -105,6 +105,12 @@ fn plans() -> Vec<Plan> {
         plans.push(plan("projection", shape, [model, "spectral", hinge], &[&projection, by_class]));
         plans.push(plan("projection", shape, [model, "none", hinge], &[&projection, by_class, SEVERAL, PENALTIES]));
     }
+    for unlabelled in ["labels.agreement_weight=0.8", "labels.consistency_weight=2"] {
+        for chains in [&[][..], &[SEVERAL]] {
+            let more = [&labels("k-plus-one", false), unlabelled, "labels.confidence=0.42"];
+            plans.push(plan("labels", VECTOR, ["mlp", "layer", fisher], &[&more, chains].concat()));
+        }
+    }
     plans
 }
 

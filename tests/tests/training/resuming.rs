@@ -41,7 +41,7 @@ fn running_statistics_kept_samples_labels_and_regularizers_resume_exactly() {
         "critic={type: conv-ssl, width: 2, norm: spectral, dropout: 0.3}",
         "objective=fisher",
         "regularizers=[r1, lecam]",
-        "augment=[diffaugment]",
+        "augment=[diffaugment, warp]",
         "sampler={type: sgnht, burn_in: 1, keep_every: 1, keep: 2, schedule: {type: cyclical, period: 2, explore: 0.5}}",
         "chains={generator: 2, critic: 2}",
         "labels={count: 6, head: fake-class, conditional: true}",

@@ -5,12 +5,13 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result, ensure};
 use ganzoo_core::data::{Dataset, Shape};
 use ganzoo_core::device;
+use ganzoo_core::objective::Estimate;
 use ganzoo_core::random::stream;
 use ganzoo_core::spec::Spec;
 use ganzoo_core::tch::{Device, Tensor};
 use ganzoo_core::train::Witness;
 use ganzoo_core::units::Units;
-use statrs::distribution::{ContinuousCDF, StudentsT};
+use ganzoo_report::statistics;
 
 use crate::failure::Failed;
 use crate::progress::Progress;
@@ -69,7 +70,7 @@ pub fn distance(spec: &Spec, sets: [&Tensor; 2]) -> Result<Found> {
     witness.state.restore(&best.1)?;
 
     let blocks = blocks(&witness, &test).with_context(not_a_distance)?;
-    let (estimate, margin) = (ratio(&blocks), jackknife_margin(&blocks)?);
+    let (estimate, margin) = (ratio(&blocks), jackknife_margin(&blocks));
     // A distance is never negative, though its estimate can be.
     let [distance, low, high] = [estimate, estimate - margin, estimate + margin].map(|value| value.max(0.0) * unit);
     Ok(Found { distance, interval: [low, high], held_out: test_count, logs })
@@ -92,24 +93,12 @@ fn blocks(witness: &Witness, sets: &[Tensor; 2]) -> Option<Vec<[f64; 2]>> {
 }
 
 fn ratio(blocks: &[[f64; 2]]) -> f64 {
-    let [gap, scale] = totals(blocks);
-    quotient(gap, scale, blocks.len() as f64)
-}
-
-fn totals(blocks: &[[f64; 2]]) -> [f64; 2] {
-    [0, 1].map(|part| blocks.iter().map(|block| block[part]).sum())
-}
-
-fn quotient(gap: f64, scale: f64, count: f64) -> f64 {
-    if scale > 0.0 { gap / (scale * count).sqrt() } else { 0.0 }
+    Estimate::pooled(Estimate::sums(blocks), blocks.len())
 }
 
 /// Half the width of the 95% interval, from leaving out one block at a time.
-fn jackknife_margin(blocks: &[[f64; 2]]) -> Result<f64> {
-    let (count, [gap, scale]) = (blocks.len() as f64, totals(blocks));
-    let without: Vec<f64> =
-        blocks.iter().map(|block| quotient(gap - block[0], scale - block[1], count - 1.0)).collect();
-    let mean = without.iter().sum::<f64>() / count;
-    let variance = without.iter().map(|value| (value - mean).powi(2)).sum::<f64>() * (count - 1.0) / count;
-    Ok(StudentsT::new(0.0, 1.0, count - 1.0)?.inverse_cdf(0.975) * variance.sqrt())
+fn jackknife_margin(blocks: &[[f64; 2]]) -> f64 {
+    let (others, [gap, scale]) = (blocks.len() - 1, Estimate::sums(blocks));
+    let without = |block: &[f64; 2]| others as f64 * Estimate::pooled([gap - block[0], scale - block[1]], others);
+    statistics::margin(&blocks.iter().map(without).collect::<Vec<_>>()).expect("there are several blocks")
 }

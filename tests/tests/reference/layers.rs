@@ -1,8 +1,9 @@
 //! The hand-written derivatives, against libtorch's own in f64.
 
+use ganzoo_core::device::use_threads;
 use ganzoo_core::random::stream;
 use ganzoo_core::tch::{Device, Kind, Tensor};
-use ganzoo_core::torch::{Window, leaky_relu};
+use ganzoo_core::torch::{Window, affine, leaky_relu};
 
 use crate::relative_error;
 
@@ -28,11 +29,15 @@ fn assert_same(own: Function, libtorch: Function, inputs: [&Tensor; 2], what: &s
 #[test]
 fn convolutions_have_libtorchs_first_and_second_derivatives() {
     let random = stream(0, "convolution", Device::Cpu);
+    // Each is the images, their channels, the outputs and the size. The wide ones take Winograd's path, in several parts.
+    let thin = [(2, 1, 5, [8, 8]), (2, 3, 5, [7, 10]), (2, 9, 5, [9, 6]), (2, 2, 5, [3, 3])];
+    let wide = [(11, 64, 96, [16, 16]), (6, 87, 101, [31, 24])];
     for [kernel, stride, padding] in [[4, 2, 1], [3, 1, 1], [3, 2, 1], [3, 1, 0], [1, 1, 0]] {
-        for (channels, size) in [(1, [8, 8]), (3, [7, 10]), (9, [9, 6]), (2, [3, 3])] {
+        for (count, channels, outputs, size) in thin.into_iter().chain(wide) {
             let (window, what) = (Window { stride, padding }, format!("k{kernel}s{stride}p{padding} on {size:?}"));
-            let images = random.normal(&[2, size[0], size[1], channels]).permute([0, 3, 1, 2]);
-            let filter = random.normal(&[5, kernel, kernel, channels]).permute([0, 3, 1, 2]) * 0.1;
+            let images = random.normal(&[count, size[0], size[1], channels]).permute([0, 3, 1, 2]);
+            let filter = random.normal(&[outputs, kernel, kernel, channels]).permute([0, 3, 1, 2]) * 0.1
+                / (channels as f64).sqrt();
             let convolve = |x: &Tensor, w: &Tensor| x.conv2d(w, None::<Tensor>, stride, padding, 1, 1);
             assert_same(&|x, w| window.convolve(x, w), &convolve, [&images, &filter], &what);
 
@@ -41,6 +46,27 @@ fn convolutions_have_libtorchs_first_and_second_derivatives() {
             let transpose =
                 |y: &Tensor, w: &Tensor| y.conv_transpose2d(w, None::<Tensor>, stride, padding, spare, 1, 1);
             assert_same(&|y, w| window.transpose(y, w, size), &transpose, [&maps, &filter], &what);
+        }
+    }
+}
+
+#[test]
+fn fully_connected_layers_have_libtorchs_first_and_second_derivatives() {
+    let random = stream(0, "affine", Device::Cpu);
+    use_threads(3);
+    for stack in [&[][..], &[1], &[4]] {
+        for [rows, inputs, outputs] in [[1, 1, 1], [7, 3, 1], [1, 5, 9], [130, 70, 50], [31, 90, 200]] {
+            let draw = |shape: [i64; 2]| random.normal(&[stack, &shape].concat()) * 0.3;
+            let (x, weight, bias) =
+                (draw([rows, inputs]), draw([inputs, outputs]) / (inputs as f64).sqrt(), draw([1, outputs]));
+            let what = format!("{stack:?} of {rows} × {inputs} × {outputs}");
+            assert_same(&|x, w| affine(x, w, None), &|x, w| x.matmul(w), [&x, &weight], &what);
+            let fixed = |like: &Tensor| weight.to_kind(like.kind());
+            assert_same(&|x, b| affine(x, &fixed(x), Some(b)), &|x, b| x.matmul(&fixed(x)) + b, [&x, &bias], &what);
+            // Chains share an input, and a sum's gradient is one number, by strides of 0.
+            let spread = |x: &Tensor| x.sum(None).expand_as(x) * 1.0 / x.numel() as f64;
+            let repeated = |x: &Tensor| x.mean(None).expand_as(x);
+            assert_same(&|x, w| affine(&repeated(x), w, None), &|x, w| spread(x).matmul(w), [&x, &weight], &what);
         }
     }
 }
