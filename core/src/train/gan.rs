@@ -6,6 +6,7 @@ use anyhow::Result;
 use ganzoo_torch::RandomSource;
 use tch::{Device, Kind, Tensor};
 
+use super::replay::REPLAYED_PASS;
 use super::{Critics, GeneratorModel, Player, Row, class_count, one_hot};
 use crate::checkpoint::{Checkpoint, Header};
 use crate::data::DataInfo;
@@ -17,8 +18,6 @@ use crate::state::State;
 
 /// The multiplications in a pass below which waking a second thread costs more than it saves.
 const SMALL_PASS: i64 = 10_000_000;
-/// Those below which a replay gains. It gives every intermediate tensor its own memory, which soon outgrows the cache.
-const REPLAYED_PASS: i64 = 200_000_000;
 
 /// A run's networks and state. It needs no data, so a checkpoint alone restores it.
 pub struct Gan {

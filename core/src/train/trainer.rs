@@ -4,22 +4,21 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use anyhow::Result;
-use ganzoo_torch::{RandomSource, first_read_back, trace_operations};
+use ganzoo_torch::RandomSource;
 use tch::{Device, Kind};
 
 use super::feed::Feed;
-use super::replay::Replay;
+use super::replay::{Replay, Updates};
 use super::{Divergence, Gan, Log, Row, labelled_rows, one_hot};
 use crate::data::Dataset;
 use crate::game::{Game, Turn};
 use crate::objective::Estimate;
 use crate::random::Streams;
 use crate::spec::{Head, Precision};
+use crate::state::State;
 use crate::units::numbers;
 
 const PLAYERS: [&str; 2] = ["critic", "generator"];
-/// Eager steps before a recording. They let cuDNN choose its kernels, and show what a replay must give.
-const REHEARSAL: usize = 3;
 /// Batches behind each number of [`Trainer::fit`].
 const FIT_BATCHES: u64 = 8;
 
@@ -31,8 +30,8 @@ pub struct Trainer {
     held_out: Option<Feed>,
     labelled: Option<Feed>,
     streams: Rc<Streams>,
-    /// The critic's and the generator's, as are the logs.
-    replays: Option<[Replay; 2]>,
+    /// The critic's and the generator's, if they were recorded.
+    replays: Vec<Replay>,
     logs: [Log; 2],
 }
 
@@ -51,10 +50,7 @@ impl Trainer {
 
     fn update(&mut self, turn: Turn, index: u64) {
         self.prepare(turn, index);
-        let row = match &self.replays {
-            Some(replays) => replays[turn as usize].run(),
-            None => self.compute(turn),
-        };
+        let row = self.run(turn);
         self.logs[turn as usize].push(self.gan.step + 1, row);
     }
 
@@ -118,7 +114,7 @@ impl Trainer {
             }
         }
         let (streams, logs) = (Streams::new(spec.seed, device, make).into(), PLAYERS.map(Log::new));
-        let mut trainer = Self { gan, real, held_out, labelled, streams, replays: None, logs };
+        let mut trainer = Self { gan, real, held_out, labelled, streams, replays: Vec::new(), logs };
         if spec.speed.graphs.unwrap_or(!device.is_cuda() && trainer.gan.gains_by_replay()) {
             trainer.record()?;
         }
@@ -127,33 +123,7 @@ impl Trainer {
 
     /// Whether updates are replayed from a recording.
     pub fn replays(&self) -> bool {
-        self.replays.is_some()
-    }
-
-    fn record(&mut self) -> Result<()> {
-        let (before, step) = (self.gan.state.snapshot(), self.gan.step);
-        let rehearse = |trainer: &mut Self| {
-            (0..REHEARSAL).for_each(|_| trainer.step());
-            let after = trainer.gan.state.snapshot();
-            (trainer.gan.step, trainer.logs) = (step, PLAYERS.map(Log::new));
-            trainer.gan.state.restore(&before).map(|()| after)
-        };
-        let eager = rehearse(self)?;
-        let (device, streams) = (self.gan.state.device(), self.streams.clone());
-        // A branch on a value may turn long after the rehearsal, so such a run stays eager.
-        let trace =
-            trace_operations(|| [Turn::Critic, Turn::Generator].into_iter().for_each(|turn| drop(self.compute(turn))));
-        if first_read_back(&trace).is_some() {
-            return self.gan.state.restore(&before);
-        }
-        self.replays =
-            Some([Turn::Critic, Turn::Generator].map(|turn| Replay::record(device, &streams, || self.compute(turn))));
-        self.gan.state.restore(&before)?;
-        // A plugin that computes on the host would freeze. The CPU is exact, so there it shows, and the run stays eager.
-        if !device.is_cuda() && !rehearse(self)?.values().zip(eager.values()).all(|(a, b)| a.equal(b)) {
-            self.replays = None;
-        }
-        Ok(())
+        !self.replays.is_empty()
     }
 
     /// The mean of all that was logged since the last call, with the samplers' diagnostics, or where the run diverged.
@@ -203,5 +173,23 @@ impl Trainer {
             );
         }
         numbers
+    }
+}
+
+impl Updates for Trainer {
+    const TURNS: &[Turn] = &[Turn::Critic, Turn::Generator];
+
+    fn parts(&mut self) -> (&State, &Rc<Streams>, &mut Vec<Replay>) {
+        (&self.gan.state, &self.streams, &mut self.replays)
+    }
+
+    fn eager(&mut self, turn: Turn) -> Row {
+        self.compute(turn)
+    }
+
+    fn rehearse(&mut self, steps: usize) {
+        let step = self.gan.step;
+        (0..steps).for_each(|_| self.step());
+        (self.gan.step, self.logs) = (step, PLAYERS.map(Log::new));
     }
 }

@@ -1,13 +1,15 @@
 //! A critic trained between two fixed sets of samples.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use anyhow::Result;
 use ganzoo_torch::RandomSource;
 use tch::{Device, Tensor};
 
 use super::feed::Feed;
-use super::{Critics, Divergence, Log};
+use super::replay::{REPLAYED_PASS, Replay, Updates};
+use super::{Critics, Divergence, Log, Row};
 use crate::data::{DataInfo, Split};
 use crate::game::{Game, Samples, Turn};
 use crate::nn::Mode;
@@ -23,7 +25,8 @@ pub struct Witness {
     critics: Critics,
     feeds: [Feed; 2],
     units: Units,
-    streams: Streams,
+    streams: Rc<Streams>,
+    replays: Vec<Replay>,
     log: Log,
     step: u64,
 }
@@ -32,27 +35,31 @@ impl Witness {
     /// The critic of `spec`, ready to train on `sets`, which are in the units of `data`.
     pub fn new(spec: &Spec, data: &DataInfo, sets: [Tensor; 2], device: Device) -> Result<Self> {
         let state = State::new(device);
-        Ok(Self {
+        let mut witness = Self {
             critics: Critics::new(spec, data, &state)?,
             feeds: sets.map(|samples| Feed::new(&Split { samples, labels: None }, &data.units, spec, device)),
             units: data.units.clone(),
-            streams: Streams::new(spec.seed, device, RandomSource::on_device),
+            streams: Streams::new(spec.seed, device, RandomSource::on_device).into(),
+            replays: Vec::new(),
             log: Log::new("critic"),
             step: 0,
             state,
-        })
+        };
+        let pass = witness.critics.model.layout.weight_count() * spec.train.batch;
+        if !device.is_cuda() && spec.speed.graphs.unwrap_or(!data.shape.is_image() && pass < REPLAYED_PASS) {
+            witness.record()?;
+        }
+        Ok(witness)
     }
 
     /// One update.
     pub fn step(&mut self) {
         self.critics.player.mover.prepare(self.step, self.step);
         self.streams.restart("critic", self.step);
-        let [first, second] = self.feeds.each_mut().map(|feed| {
-            feed.stage(&self.streams.data, self.state.device());
-            feed.draw(&self.streams.data)
-        });
+        self.feeds.iter_mut().for_each(|feed| feed.stage(&self.streams.data, self.state.device()));
+        let row = self.run(Turn::Critic);
         self.step += 1;
-        self.log.push(self.step, self.critics.update(first, second, None, &self.streams));
+        self.log.push(self.step, row);
     }
 
     /// The mean of all that was logged since the last call.
@@ -69,5 +76,23 @@ impl Witness {
         panel.mode = Mode::EVALUATE;
         let game = Game::new(&panel, Turn::Critic, first, second, &self.streams.penalty);
         self.critics.objective.distance(&game).map(|estimate| estimate.parts())
+    }
+}
+
+impl Updates for Witness {
+    const TURNS: &[Turn] = &[Turn::Critic];
+
+    fn parts(&mut self) -> (&State, &Rc<Streams>, &mut Vec<Replay>) {
+        (&self.state, &self.streams, &mut self.replays)
+    }
+
+    fn eager(&mut self, _: Turn) -> Row {
+        let [first, second] = self.feeds.each_ref().map(|feed| feed.draw(&self.streams.data));
+        self.critics.update(first, second, None, &self.streams)
+    }
+
+    fn rehearse(&mut self, steps: usize) {
+        (0..steps).for_each(|_| self.step());
+        (self.step, self.log) = (0, Log::new("critic"));
     }
 }
