@@ -1,36 +1,38 @@
 # MNIST with 100 labels, sized for a CPU. Each seed draws its own labels, and `error` is on all 10,000 test images.
-# The settings were chosen by `validation_error`, on another seed.
-data: mnist
+# The settings were chosen by `validation_error`, on other seeds.
+data: {type: mnist, size: 24}
 generator: {type: dcgan, width: 16}
-critic: {type: mlp, hidden: [400, 250, 250], input_noise: 0.5, noise: 0.3, slope: 0, gain: 2}
+critic: {type: conv-ssl, width: 16, dropout: 0.2, input_dropout: 0}
 objective: {type: fisher, rho: 1e-3}
-sampler: {type: adam, lr: 4e-3}
-critic_sampler: {type: adam, lr: 1e-3, betas: [0.5, 0.999]}
-labels: {count: 100, head: k-plus-one}
-train: {steps: 7000, average: 0.995}
-eval: {every: 50%, metrics: []}
+augment: [warp]
+sampler: {type: adam, lr: 4e-3, betas: [0, 0.99]}
+critic_sampler: {type: adam, lr: 2e-3, betas: [0, 0.99]}
+labels: {count: 100, head: k-plus-one, critic_weight: 3}
+train: {steps: 6000, average: 0.995}
+eval: {every: 25%, metrics: []}
 compare:
   seeds: 3
   variants:
     fisher: {}
-    fisher-agreement:
+    fisher-consistency:
       generator: {width: 8}
-      critic: {type: dcgan, width: 20, norm: layer}
-      critic_sampler: {lr: 2e-3}
-      augment: [{type: diffaugment, color: false, translation: 0.07, cutout: 0.3}]
-      labels: {agreement_weight: 4}
-      train: {steps: 3500}
+      critic: {dropout: 0.1}
+      augment: [warp, {type: diffaugment, color: false, translation: 0, cutout: 0.3}]
+      sampler: {betas: [0.5, 0.999]}
+      critic_sampler: {betas: [0.5, 0.999]}
+      labels: {critic_weight: 5, consistency_weight: 10, confidence: 0.8}
+      train: {steps: 1300, critic_steps: 3, average: 0.99}
     bayesian:
-      generator: {width: 8}
       objective: standard
-      labels: {head: fake-class}
+      labels: {head: fake-class, critic_weight: 1}
       chains: {generator: 2}
-      sampler: {type: sghmc, lr: 1.5e-3}
-      critic_sampler: {type: sghmc, lr: 5e-4, burn_in: 80%, keep_every: 2%, keep: 10}
-      train: {steps: 2000}
+      sampler: {type: sghmc, lr: 2e-3}
+      critic_sampler: {type: sghmc, lr: 1e-3, burn_in: 80%, keep_every: 2%, keep: 10}
+      train: {steps: 1000}
+      eval: {every: 100%}
     ensemble:
-      generator: {width: 8}
       objective: standard
-      labels: {head: fake-class}
+      labels: {head: fake-class, critic_weight: 1}
       chains: {generator: 2}
-      train: {steps: 2000}
+      train: {steps: 1000}
+      eval: {every: 100%}

@@ -4,6 +4,7 @@ pub mod commands;
 pub mod compare;
 pub mod run;
 
+mod drawing;
 mod failure;
 mod progress;
 mod specs;

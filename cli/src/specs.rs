@@ -63,6 +63,11 @@ pub fn built_in() -> impl Iterator<Item = (&'static str, &'static str)> {
 /// Checks a draft, loads its data and resolves it, telling the user how the data was read.
 pub fn load(draft: &Draft) -> Result<(Spec, Dataset)> {
     let (spec, data) = draft.load()?;
+    Ok((spec, noted(data)))
+}
+
+/// Tells the user how `data` was read.
+pub fn noted(data: Dataset) -> Dataset {
     data.notes.iter().for_each(|note| eprintln!("{note}"));
-    Ok((spec, data))
+    data
 }

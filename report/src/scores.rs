@@ -11,7 +11,7 @@ const RANK_BY: [&str; 4] = ["error", "fid", "reverse_kl", "swd"];
 /// These read held-out labels, so they may not choose a checkpoint or a setting.
 pub const FROM_HELD_OUT_LABELS: [&str; 3] = ["error", "log_likelihood", "calibration_error"];
 /// Names and headings, in the order of a table's columns. Other scores follow under their own names.
-const HEADINGS: [(&str, &str); 20] = [
+const HEADINGS: [(&str, &str); 21] = [
     ("error", "Error"),
     ("log_likelihood", "Log-likelihood"),
     ("calibration_error", "Calibration error"),
@@ -29,7 +29,8 @@ const HEADINGS: [(&str, &str); 20] = [
     ("fair_modes", "Fair modes"),
     ("high_quality", "High quality"),
     ("reverse_kl", "Reverse KL"),
-    ("jsd", "JSD"),
+    ("js", "Jensen-Shannon"),
+    ("mode_distance", "Distance to a mode"),
     ("swd", "SWD"),
     ("mmd", "MMD"),
 ];

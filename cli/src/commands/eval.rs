@@ -8,16 +8,14 @@ use ganzoo_core::data::Dataset;
 use ganzoo_core::device;
 use ganzoo_core::eval::{self, EvalSpec, Evaluator};
 use ganzoo_core::spec::Draft;
-use ganzoo_core::train::Ensemble;
 use serde_json::{Value, json};
 
+use crate::drawing;
 use crate::run::RunFolder;
-use crate::specs::Overrides;
+use crate::specs::{Overrides, noted};
 
 /// What is measured when nothing says otherwise. On images, so is the Inception score.
 const USUAL_METRICS: [&str; 6] = ["fid", "kid", "precision", "recall", "density", "coverage"];
-/// The most that a run's samples may take in memory.
-const MOST_SAMPLE_BYTES: i64 = 16_000_000_000;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -91,10 +89,8 @@ pub fn run(args: Args) -> Result<()> {
 fn score_run(args: &Args, dir: &Path) -> Result<(Scores, Value)> {
     let gan = RunFolder::open(dir)?.gan()?;
     let spec = args.spec(json!(gan.spec.eval))?;
-    let bytes = spec.samples * gan.data.shape.numel() * if gan.data.shape.is_image() { 1 } else { 8 };
-    ensure!(bytes <= MOST_SAMPLE_BYTES, "{} samples take over 16 GB; ask for fewer with -n", spec.samples);
-    let whole = Ensemble::of(&gan);
-    let ensemble = if let Some(chain) = args.chain { whole.chain(chain)? } else { whole };
+    drawing::check_count(&gan, spec.samples, "ask for fewer with -n")?;
+    let ensemble = drawing::generators(&gan, args.chain)?;
 
     let real = match &args.real {
         Some(path) => noted(ganzoo_data::open_for(path, &gan.data)?),
@@ -122,11 +118,6 @@ fn score_sets(args: &Args, real: &Path, fake: &Path) -> Result<(Scores, Value)> 
     let evaluator = args.evaluator(spec, &real)?;
     let asked = fake.train.labels.as_ref().filter(|_| fake.classes == real.classes);
     Ok((evaluator.score_with_classes(&fake.train.samples, asked)?, evaluator.protocol()))
-}
-
-fn noted(data: Dataset) -> Dataset {
-    data.notes.iter().for_each(|note| eprintln!("{note}"));
-    data
 }
 
 impl Args {

@@ -12,6 +12,7 @@ use ganzoo_core::tch::{self, CModule, Device, Kind, Tensor};
 use ganzoo_core::train::{Ensemble, Gan};
 use ganzoo_core::units::Units;
 
+use crate::drawing;
 use crate::failure::{Failed, catching};
 use crate::run::RunFolder;
 
@@ -37,8 +38,7 @@ pub fn run(args: Args) -> Result<()> {
         _ => bail!("--out must end in .pt or .safetensors"),
     };
     let gan = RunFolder::open(&args.dir)?.gan()?;
-    let whole = Ensemble::of(&gan);
-    let ensemble = if let Some(chain) = args.chain { whole.chain(chain)? } else { whole };
+    let ensemble = drawing::generators(&gan, args.chain)?;
     let folder = args.out.parent().unwrap_or(&args.out);
     fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;
     write(&args.out, &gan, &ensemble)?;

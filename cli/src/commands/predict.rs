@@ -10,6 +10,7 @@ use ganzoo_core::units::numbers;
 use ganzoo_report::csv_text;
 
 use crate::run::RunFolder;
+use crate::specs::noted;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  ganzoo predict runs/labelled new-photos/ --out classes.csv")]
@@ -26,8 +27,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let gan = RunFolder::open(&args.dir)?.gan()?;
     let (classifier, known) = (Classifier::of(&gan)?, &gan.data);
-    let data = ganzoo_data::open_for(&args.data, known)?;
-    data.notes.iter().for_each(|note| eprintln!("{note}"));
+    let data = noted(ganzoo_data::open_for(&args.data, known)?);
 
     ensure!(
         data.shape() == known.shape,

@@ -8,15 +8,13 @@ use ganzoo_core::data::{DataInfo, Shape, bytes_of};
 use ganzoo_core::files;
 use ganzoo_core::spec::nearest;
 use ganzoo_core::tch::{Device, Kind, Tensor};
-use ganzoo_core::train::Ensemble;
 use ganzoo_core::units::numbers;
 use ganzoo_report::csv_text;
 use rayon::prelude::*;
 
+use crate::drawing;
 use crate::run::{RunFolder, pictures};
 
-/// The most numbers that one call draws.
-const MAX_NUMBERS: i64 = 16_000_000_000;
 const MAX_IN_GRID: i64 = 10_000;
 
 #[derive(clap::Args)]
@@ -50,16 +48,11 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let gan = RunFolder::open(&args.dir)?.gan()?;
     let write = writer(&args.out, gan.data.shape)?;
-    let whole = Ensemble::of(&gan);
-    let ensemble = if let Some(chain) = args.chain { whole.chain(chain)? } else { whole };
+    let ensemble = drawing::generators(&gan, args.chain)?;
 
     let given = args.latents.as_deref().map(|path| read_latents(path, args.n, ensemble.model.latent)).transpose()?;
     let count = given.as_ref().map_or(args.n.unwrap_or(64), |latents| latents.size()[0]);
-    let each = (gan.data.shape.numel() + 4 * ensemble.model.latent) * if gan.data.shape.is_image() { 1 } else { 8 };
-    ensure!(
-        count * each <= MAX_NUMBERS,
-        "{count} samples take over 16 GB; draw them in parts, each with its own --seed"
-    );
+    drawing::check_count(&gan, count, "draw them in parts, each with its own --seed")?;
     let latents = given.unwrap_or_else(|| ensemble.latents(count, args.seed));
     let mut classes = ensemble.classes(count, args.seed);
     if let Some(class) = &args.class {

@@ -7,6 +7,8 @@ use anyhow::Result;
 use ganzoo_core::data::{DataInfo, Dataset};
 use ganzoo_core::registry::{Plugin, tagged};
 
+use crate::specs::noted;
+
 #[derive(Default)]
 pub struct Library(Mutex<HashMap<String, (Dataset, DataInfo)>>);
 
@@ -16,8 +18,7 @@ impl Library {
         let key = serde_json::to_string(spec)?;
         let mut loaded = self.0.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
         if !loaded.contains_key(&key) {
-            let data = spec.load()?;
-            data.notes.iter().for_each(|note| eprintln!("{note}"));
+            let data = noted(spec.load()?);
             let info = data.info()?;
             loaded.insert(key.clone(), (data, info));
         }

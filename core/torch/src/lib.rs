@@ -1,4 +1,4 @@
-//! What tch lacks. This is the only crate with C++ or `unsafe`.
+//! What tch lacks, and kernels that beat libtorch's on a CPU. This is the only crate with C++ or `unsafe`.
 
 mod activation;
 mod affine;

@@ -1,4 +1,4 @@
-//! Matrix products. On a CPU, libtorch's spend a third of their time clearing and repacking matrices of a GAN's size.
+//! Matrix products. On a CPU, libtorch's spend a fifth of their time on clearing and repacking, at a GAN's sizes.
 
 use std::ops::Range;
 

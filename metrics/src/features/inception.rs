@@ -18,8 +18,8 @@ const SHA256: &str = "9c452c63a67fd03a38a78c401ba12d4be0e926df63c93403de3a29f6df
 static WARNED: Once = Once::new();
 
 plugin! {
-    /// The 2,048 features of Inception-v3 with torchvision's ImageNet weights. It is the default for images without
-    /// classes.
+    /// The 2,048 features of Inception-v3 with torchvision's ImageNet weights. It is the default for scoring two sets
+    /// of images without classes.
     ///
     /// The weights (96 MB) are downloaded once from `timm/inception_v3.tv_in1k` on Hugging Face, or from the mirror that
     /// `HF_ENDPOINT` names. Images are resized to 299 × 299, bilinearly and with antialiasing. These are not the weights

@@ -11,7 +11,7 @@ use ganzoo_core::serde_json::json;
 use ganzoo_core::spec::Draft;
 use ganzoo_core::tch::Tensor;
 
-use crate::specs::Overrides;
+use crate::specs::{Overrides, noted};
 
 #[derive(clap::Args)]
 #[command(
@@ -34,9 +34,8 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     draft(&args.objective, false, &args.overrides.assignments)?.check()?;
-    let a = ganzoo_data::open(&args.a, None)?;
-    let b = ganzoo_data::open(&args.b, Some(a.shape()))?;
-    a.notes.iter().chain(&b.notes).for_each(|note| eprintln!("{note}"));
+    let a = noted(ganzoo_data::open(&args.a, None)?);
+    let b = noted(ganzoo_data::open(&args.b, Some(a.shape()))?);
     ensure!(
         a.shape() == b.shape(),
         "{} holds {}, and {} holds {}",
