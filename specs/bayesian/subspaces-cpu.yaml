@@ -22,8 +22,8 @@ compare:
       data: {dimensions: 500}
       generator: {hidden: [32]}
       critic: {hidden: [256]}
-      sampler: {type: sghmc, lr: 1.5e-3, temperature: 0.003, prior_std: 0.1}
-      critic_sampler: {lr: 1e-3, temperature: 0.003, prior_std: 0.03}
+      sampler: {type: sghmc, lr: 2.5e-3, temperature: 0.003, prior_std: 0.2}
+      critic_sampler: {lr: 2e-3, temperature: 0.003, prior_std: 0.05}
     ensemble-500:
       data: {dimensions: 500}
       generator: {hidden: [32]}
