@@ -60,7 +60,9 @@ pub struct Layout {
     /// Whether all chains can run as one batched product, with a leading chain axis on every tensor. A model made of
     /// linear layers alone sets this.
     pub stackable: bool,
-    /// Whether a sample's output depends on the rest of its batch.
+    /// Whether it has batch norm.
+    pub has_batch_norm: bool,
+    /// Set by a model in which a sample's output depends on the rest of its batch in any other way.
     pub couples_batch: bool,
 }
 

@@ -2,7 +2,7 @@
 
 use tch::Tensor;
 
-use super::{Buffer, Init, Layout, Param, Pass};
+use super::{Buffer, Init, Layout, Mode, Param, Pass};
 use crate::choices;
 
 const EPSILON: f64 = 1e-5;
@@ -46,7 +46,7 @@ impl Norm {
             return Self { kind, affine: None, running: None };
         }
         layout.stackable = false;
-        layout.couples_batch |= kind.couples_batch();
+        layout.has_batch_norm |= kind.couples_batch();
         let shape = if kind == NormKind::ConditionalBatch { vec![layout.classes, channels] } else { vec![channels] };
         let affine = [("scale", 1.0), ("bias", 0.0)]
             .map(|(part, value)| layout.param(&format!("{name}.{part}"), &shape, Init::Constant(value)));
@@ -81,9 +81,16 @@ impl Norm {
     }
 
     fn over_batch(&self, pass: &Pass, x: &Tensor, scale: Option<&Tensor>, bias: Option<&Tensor>) -> Tensor {
-        let (training, tracking) = (pass.mode.training.is_some(), pass.mode.tracking);
-        let running = self.running.filter(|_| !training || tracking.is_some());
-        let [mean, variance] = [0, 1].map(|part| running.map(|buffers| pass.buffer(buffers[part])));
-        x.batch_norm(scale, bias, mean, variance, training, tracking.unwrap_or(0.0), EPSILON, true)
+        let training = pass.mode.training.is_some();
+        let normalise = |x: &Tensor, tracking: Option<f64>| {
+            let running = self.running.filter(|_| !training || tracking.is_some());
+            let [mean, variance] = [0, 1].map(|part| running.map(|buffers| pass.buffer(buffers[part])));
+            x.batch_norm(scale, bias, mean, variance, training, tracking.unwrap_or(0.0), EPSILON, true)
+        };
+        let Mode { mut tracking, batches, .. } = pass.mode;
+        if !training || batches == 1 {
+            return normalise(x, tracking);
+        }
+        Tensor::cat(&x.chunk(batches, 0).iter().map(|batch| normalise(batch, tracking.take())).collect::<Vec<_>>(), 0)
     }
 }

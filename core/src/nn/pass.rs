@@ -13,17 +13,19 @@ pub struct Mode<'a> {
     pub training: Option<&'a RandomSource>,
     /// How far this pass moves the running statistics towards its own, if at all.
     pub tracking: Option<f64>,
+    /// How many batches lie end to end in this pass. Batch norm takes each alone, and tracks only the first.
+    pub batches: i64,
     /// The type that products and convolutions run in.
     pub precision: Kind,
 }
 
 impl<'a> Mode<'a> {
     /// Each sample's output depends on that sample alone.
-    pub const EVALUATE: Mode<'static> = Mode { training: None, tracking: None, precision: Kind::Float };
+    pub const EVALUATE: Mode<'static> = Mode { training: None, tracking: None, batches: 1, precision: Kind::Float };
 
     /// A training pass that leaves the running statistics alone.
     pub fn train(random: &'a RandomSource, precision: Kind) -> Self {
-        Self { training: Some(random), tracking: None, precision }
+        Self { training: Some(random), tracking: None, batches: 1, precision }
     }
 
     /// The same pass, updating the running statistics.

@@ -35,7 +35,7 @@ impl CriticModel {
             let init = Init::Uniform((width as f64).powf(-0.5));
             (labels.head, Linear::with_init(&mut layout, "classes", [width, classes], init, Some(Init::Constant(0.0))))
         });
-        ensure!(!layout.couples_batch || spec.train.batch > 1, "batch norm needs a `train.batch` of 2 or more");
+        ensure!(!layout.has_batch_norm || spec.train.batch > 1, "batch norm needs a `train.batch` of 2 or more");
         super::check_size(&layout, spec.chains.critic)?;
         Ok(Self { model, augment: spec.augment.clone(), output, classifier, layout: layout.into(), head_offset })
     }
@@ -92,14 +92,19 @@ impl Judge for Panel<'_> {
 
     fn judge(&self, sets: &[&Samples], real: bool) -> Vec<Verdict> {
         let flat: Vec<Tensor> = sets.iter().map(|set| set.tensor().flatten(1, 3)).collect();
-        // Batch norm would let one batch shape another's scores, so there each gets its own pass.
+        // No batch may shape another's scores. Batch norm keeps them apart itself, and other such layers need a pass for each.
+        let size = sets[0].axes()[3];
         let batches = match self.model.layout.couples_batch {
-            true => flat.iter().flat_map(|set| set.split(sets[0].axes()[3], 1)).collect(),
+            true => flat.iter().flat_map(|set| set.split(size, 1)).collect(),
             false => vec![concatenate(&flat)],
         };
         let passes: Vec<Vec<Tensor>> = (batches.iter().enumerate())
             .map(|(index, batch)| {
-                let mode = Mode { tracking: self.mode.tracking.filter(|_| real && index == 0), ..self.mode };
+                let mode = Mode {
+                    tracking: self.mode.tracking.filter(|_| real && index == 0),
+                    batches: batch.size()[1] / size,
+                    ..self.mode
+                };
                 self.model.outputs(self.network, mode, batch)
             })
             .collect();
