@@ -15,13 +15,8 @@ compare:
   variants:
     fisher: {}
     fisher-consistency:
-      generator: {width: 8}
-      critic: {dropout: 0.1}
-      augment: [warp, {type: diffaugment, color: false, translation: 0, cutout: 0.3}]
-      sampler: {betas: [0.5, 0.999]}
-      critic_sampler: {betas: [0.5, 0.999]}
-      labels: {critic_weight: 5, consistency_weight: 10, confidence: 0.8}
-      train: {steps: 1300, critic_steps: 3, average: 0.99}
+      labels: {consistency_weight: 10, consistency_from: 2000, confidence: 0.8}
+      train: {steps: 3600}
     bayesian:
       objective: standard
       labels: {head: fake-class, critic_weight: 1}

@@ -24,6 +24,8 @@ pub struct Critics {
     pub objective: Box<dyn Objective>,
     regularizers: Vec<Box<dyn Regularizer>>,
     labels: Option<Labels>,
+    /// The consistency term's weight at this step.
+    consistency: Tensor,
     precision: Kind,
 }
 
@@ -48,8 +50,21 @@ impl Critics {
                 .map(|it| it.build(&setup(&format!("regularizer.{}", it.name()))))
                 .collect(),
             labels: spec.labels.clone(),
+            consistency: Tensor::zeros([], (Kind::Float, state.device())),
             precision: spec.speed.precision.kind(),
         })
+    }
+
+    /// Sets the scheduled numbers for the next update, after `step` generator steps and `updates` of the critics'.
+    pub fn prepare(&mut self, step: u64, updates: u64) {
+        self.player.mover.prepare(step, updates);
+        if let Some(labels) = &self.labels {
+            let _ = self.consistency.fill_(if step < labels.consistency_from.get() {
+                0.0
+            } else {
+                labels.consistency_weight
+            });
+        }
     }
 
     /// The critics as judges that train, but leave their running statistics alone.
@@ -73,7 +88,7 @@ impl Critics {
             }
             if labels.consistency_weight > 0.0 {
                 let guesses = self.guess(game.real(), labels.confidence);
-                loss = loss.plus("consistency", game.real_cross_entropy(&guesses) * labels.consistency_weight);
+                loss = loss.plus("consistency", game.real_cross_entropy(&(guesses * &self.consistency)));
             }
         }
         loss

@@ -56,12 +56,11 @@ impl Trainer {
 
     /// The host's part of an update: all that differs from one to the next.
     pub fn prepare(&mut self, turn: Turn, index: u64) {
-        let (name, player) = match turn {
-            Turn::Critic => ("critic", &mut self.gan.critics.player),
-            Turn::Generator => ("generator", &mut self.gan.generators),
-        };
-        player.mover.prepare(self.gan.step, index);
-        self.streams.restart(name, index);
+        match turn {
+            Turn::Critic => self.gan.critics.prepare(self.gan.step, index),
+            Turn::Generator => self.gan.generators.mover.prepare(self.gan.step, index),
+        }
+        self.streams.restart(PLAYERS[turn as usize], index);
         self.real.stage(&self.streams.data, self.gan.state.device());
         if let Some(labelled) = self.labelled.as_mut().filter(|_| turn == Turn::Critic) {
             labelled.stage(&self.streams.labels, self.gan.state.device());

@@ -54,7 +54,7 @@ impl Witness {
 
     /// One update.
     pub fn step(&mut self) {
-        self.critics.player.mover.prepare(self.step, self.step);
+        self.critics.prepare(self.step, self.step);
         self.streams.restart("critic", self.step);
         self.feeds.iter_mut().for_each(|feed| feed.stage(&self.streams.data, self.state.device()));
         let row = self.run(Turn::Critic);

@@ -91,6 +91,7 @@ class Game:
         information = (joint * (joint / torch.outer(p.mean(0), p.mean(0))).log()).sum()
         sure = p.amax(1) >= self.labels["confidence"]
         consistency = (F.cross_entropy(logits, p.argmax(1), reduction="none") * sure).mean()
+        consistency = consistency * (self.labels["consistency_from"] == 0)
         return self.labels["consistency_weight"] * consistency - self.labels["agreement_weight"] * information
 
     def one_critic(self, chain, critic):

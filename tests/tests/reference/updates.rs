@@ -105,7 +105,11 @@ fn plans() -> Vec<Plan> {
         plans.push(plan("projection", shape, [model, "spectral", hinge], &[&projection, by_class]));
         plans.push(plan("projection", shape, [model, "none", hinge], &[&projection, by_class, SEVERAL, PENALTIES]));
     }
-    for unlabelled in ["labels.agreement_weight=0.8", "labels.consistency_weight=2"] {
+    for unlabelled in [
+        "labels.agreement_weight=0.8",
+        "labels.consistency_weight=2",
+        "labels={consistency_weight: 2, consistency_from: 1}",
+    ] {
         for chains in [&[][..], &[SEVERAL]] {
             let more = [&labels("k-plus-one", false), unlabelled, "labels.confidence=0.42"];
             plans.push(plan("labels", VECTOR, ["mlp", "layer", fisher], &[&more, chains].concat()));
@@ -202,7 +206,7 @@ fn update(
 
     let mut log = Log::new(player);
     let network = if turn == Turn::Critic {
-        gan.critics.player.mover.prepare(0, 0);
+        gan.critics.prepare(0, 0);
         log.push(1, gan.critics.update(real, fake, gan.spec.labels.as_ref().map(|_| labelled), &streams()));
         found.extend(variables(gan).map(|(name, tensor)| (name, tensor.copy())));
         &gan.critics.player.network
