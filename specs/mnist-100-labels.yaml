@@ -23,11 +23,11 @@ compare:
       chains: {generator: 2}
       sampler: {type: sghmc, lr: 2e-3}
       critic_sampler: {type: sghmc, lr: 1e-3, burn_in: 80%, keep_every: 2%, keep: 10}
-      train: {steps: 1000}
+      train: {steps: 600}
       eval: {every: 100%}
     ensemble:
       objective: standard
       labels: {head: fake-class, critic_weight: 1}
       chains: {generator: 2}
-      train: {steps: 1000}
+      train: {steps: 600}
       eval: {every: 100%}
