@@ -1,5 +1,5 @@
 # MNIST with 100 labels, sized for a CPU. Each seed draws its own labels, and `error` is on all 10,000 test images.
-# The settings were chosen by `validation_error`, on other seeds.
+# The settings were chosen by `validation_error`: `consistency_from` on seeds 0 and 1, and the rest on other seeds.
 data: {type: mnist, size: 24}
 generator: {type: dcgan, width: 16}
 critic: {type: conv-ssl, width: 16, dropout: 0.2, input_dropout: 0}
