@@ -67,6 +67,11 @@ pub struct Layout {
 }
 
 impl Layout {
+    /// Whether a sample's output depends on the rest of its batch, in any way.
+    pub fn mixes_samples(&self) -> bool {
+        self.has_batch_norm || self.couples_batch
+    }
+
     /// Declares a trained tensor.
     pub fn param(&mut self, name: &str, shape: &[i64], init: Init) -> Param {
         Param(push(&mut self.params, name, shape, init))

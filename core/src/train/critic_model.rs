@@ -35,7 +35,7 @@ impl CriticModel {
             let init = Init::Uniform((width as f64).powf(-0.5));
             (labels.head, Linear::with_init(&mut layout, "classes", [width, classes], init, Some(Init::Constant(0.0))))
         });
-        ensure!(!layout.has_batch_norm || spec.train.batch > 1, "batch norm needs a `train.batch` of 2 or more");
+        ensure!(!layout.mixes_samples() || spec.train.batch > 1, "batch norm needs a `train.batch` of 2 or more");
         super::check_size(&layout, spec.chains.critic)?;
         Ok(Self { model, augment: spec.augment.clone(), output, classifier, layout: layout.into(), head_offset })
     }

@@ -29,7 +29,7 @@ impl GeneratorModel {
         let model = spec.generator.build(&mut layout, inputs, shape)?;
         let per_class = layout.params.iter().any(|slot| slot.numel() == 0);
         ensure!(!per_class, "conditional batch norm needs `labels: {{conditional: true}}`");
-        ensure!(!layout.has_batch_norm || spec.train.batch > 1, "batch norm needs a `train.batch` of 2 or more");
+        ensure!(!layout.mixes_samples() || spec.train.batch > 1, "batch norm needs a `train.batch` of 2 or more");
         super::check_size(&layout, spec.chains.generator)?;
         Ok(Self { model, layout: layout.into(), latent })
     }

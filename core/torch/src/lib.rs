@@ -21,7 +21,7 @@ pub use convolution::Window;
 pub use cuda::{Graph, allow_tf32, use_own_stream};
 pub use derivative::with_derivative;
 pub use formula::{Formula, Number};
-pub use memory::{keep_freed_memory, map_bytes, with_floats, with_floats_mut};
+pub use memory::{keep_freed_memory, map_bytes, with_floats};
 pub use random::RandomSource;
 pub use tape::Tape;
 pub use trace::{first_read_back, trace_operations};

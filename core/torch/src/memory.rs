@@ -30,12 +30,7 @@ pub fn map_bytes(file: &File, offset: u64) -> io::Result<Tensor> {
 
 /// Lends the elements of a contiguous f32 tensor on the CPU.
 pub fn with_floats<R>(tensor: &Tensor, read: impl FnOnce(&[f32]) -> R) -> R {
-    with_floats_mut(&mut tensor.shallow_clone(), |floats| read(floats))
-}
-
-/// Lends the elements of a contiguous f32 tensor on the CPU, which `write` must not reach in any other way.
-pub fn with_floats_mut<R>(tensor: &mut Tensor, write: impl FnOnce(&mut [f32]) -> R) -> R {
-    with_elements_mut(tensor, write)
+    with_elements_mut(&mut tensor.shallow_clone(), |floats: &mut [f32]| read(floats))
 }
 
 pub(crate) fn with_elements_mut<T: Element, R>(tensor: &mut Tensor, write: impl FnOnce(&mut [T]) -> R) -> R {
