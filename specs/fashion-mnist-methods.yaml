@@ -13,5 +13,13 @@ compare:
     fisher: {objective: fisher}
     bayesian: {objective: standard, sampler: sghmc}
     ensemble: {objective: standard, chains: {generator: 2}}
-    relativistic-r1-r2: {objective: relativistic, regularizers: [r1, r2]}
-    hinge-spectral: {objective: hinge, critic: {norm: spectral}}
+    relativistic-r1-r2:
+      objective: relativistic
+      regularizers: [r1, r2]
+      sampler: {lr: 5e-3, betas: [0, 0.99]}
+      critic_sampler: {lr: 1e-3, betas: [0, 0.99]}
+    hinge-spectral:
+      objective: hinge
+      critic: {norm: spectral}
+      sampler: {lr: 3e-3, betas: [0, 0.99]}
+      critic_sampler: {lr: 3e-3, betas: [0, 0.99]}

@@ -15,5 +15,5 @@ mod splits;
 mod table;
 
 pub use npy::write_npy;
-pub use open::{open, open_for};
+pub use open::{is_array, open, open_for};
 pub use published::Published;

@@ -24,6 +24,11 @@ pub fn open_for(path: &Path, data: &DataInfo) -> Result<Dataset> {
     read(path, Some(data.shape), &data.columns)
 }
 
+/// Whether [`open`] takes `path` for a NumPy array.
+pub fn is_array(path: &Path) -> bool {
+    images::ending(path) == "npy"
+}
+
 fn read(path: &Path, like: Option<Shape>, columns: &[String]) -> Result<Dataset> {
     let is_folder = fs::metadata(path).with_context(|| format!("cannot open {}", path.display()))?.is_dir();
     let (fit, file) = (Fit::like(like), FilePath(path.into()));

@@ -23,10 +23,12 @@ impl Metric for KidSpec {
         vec![("kid", Lower)]
     }
 
+    fn adjusted_options(&self, setting: &Setting) -> Vec<(&'static str, i64)> {
+        vec![("subset_size", self.size_within(setting.real_count.min(setting.fake_count)))]
+    }
+
     fn score(&self, trial: &Trial) -> Result<Scores> {
-        let fewest = trial.real.count().min(trial.fake.count());
-        // Subsets that held the whole set would all be the same, and show no spread.
-        let size = if self.subset_size < fewest { self.subset_size } else { (fewest / 2).max(2) };
+        let size = self.size_within(trial.real.count().min(trial.fake.count()));
         let mut shuffler = Shuffler::new();
         let mut draw = |side: &Side| Tensor::from_slice(&shuffler.permutation(side.count())[..size as usize]);
         let (fake, real): (Vec<_>, Vec<_>) = (0..self.subsets).map(|_| (draw(trial.fake), draw(trial.real))).unzip();
@@ -38,6 +40,13 @@ impl Metric for KidSpec {
         let each = (within_real + fake.kernel_sums(None)) / (size * (size - 1.0))
             - real.kernel_sums(Some(&fake)) * (2.0 / (size * size));
         Ok(vec![("kid", number(each.mean(None))), ("kid_std", number(each.std(false)))])
+    }
+}
+
+impl KidSpec {
+    /// Subsets that held the whole set would all be the same, and show no spread.
+    fn size_within(&self, count: i64) -> i64 {
+        if self.subset_size < count { self.subset_size } else { (count / 2).max(2) }
     }
 }
 

@@ -1,6 +1,7 @@
 //! Metrics and feature networks for ganzoo.
 
 mod class_match;
+mod copied;
 mod features;
 mod fid;
 mod inception_score;

@@ -8,6 +8,8 @@ const FAIR: f64 = 0.2;
 plugin! {
     /// How well the samples cover a mixture whose modes are known.
     ///
+    /// - `mode_error`: `1 − Σ min(h, p)`, for each mode's true share `p` and the share `h` of all samples that are of high
+    ///   quality there. It is the share of samples that miss every mode or crowd one, from 0 to 1.
     /// - `high_quality`: the share of samples within 3σ of a mode. Real data scores 0.989 in two dimensions, so more
     ///   than that means shrunken modes.
     /// - `modes`: how many modes have such a sample.
@@ -19,7 +21,8 @@ plugin! {
 
 impl Metric for ModesSpec {
     fn ranks(&self) -> Vec<(&'static str, Direction)> {
-        vec![("modes", Higher), ("fair_modes", Higher), ("high_quality", Higher), ("reverse_kl", Lower)]
+        let higher = ["modes", "fair_modes", "high_quality"].map(|name| (name, Higher));
+        higher.into_iter().chain([("mode_error", Lower), ("reverse_kl", Lower)]).collect()
     }
 
     fn uses_features(&self) -> bool {
@@ -44,6 +47,7 @@ impl Metric for ModesSpec {
             false => -shares.iter().copied().filter(|share| *share > 0.0).fold(1.0, f64::min).ln(),
         };
         Ok(vec![
+            ("mode_error", (1.0 - covered().map(|(hits, share)| share.min(hits / all)).sum::<f64>()).max(0.0)),
             ("modes", covered().count() as f64),
             ("fair_modes", covered().filter(|(hits, share)| **hits >= FAIR * *share * all - 1e-9).count() as f64),
             ("high_quality", good / all),

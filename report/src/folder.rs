@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use crate::scores::{self, Score};
-use crate::{Line, Status, Summary};
+use crate::verdict::Outcome;
+use crate::{Line, Status, Summary, plots};
 
 /// What a run has written so far.
 pub struct Run {
@@ -33,15 +34,26 @@ impl Run {
         self.summary.status == Status::Ok
     }
 
-    /// Whether it has ended without its report, as when a kill came between its last two writes.
+    /// Whether it has ended without its report, as when a kill came between its last two writes, or without the plots
+    /// that go with one.
     pub fn lacks_report(&self) -> bool {
         let written = |name| fs::metadata(self.folder.join(name)).and_then(|file| file.modified()).ok();
-        self.summary.status != Status::Running && written("report.html") < written("summary.json")
+        self.summary.status != Status::Running
+            && ["report.html", plots::CURVES].map(written).iter().any(|it| *it < written("summary.json"))
     }
 
     /// A score at the last checkpoint.
     pub fn last(&self, name: &str) -> Option<f64> {
         self.summary.scores.get(name).copied()
+    }
+
+    /// How it ended, by one score.
+    pub fn outcome(&self, score: &Score) -> Outcome {
+        match (self.summary.status, self.last(&score.name)) {
+            (Status::Ok, Some(value)) => Outcome::Scored(value),
+            (Status::Diverged, _) => Outcome::Diverged,
+            _ => Outcome::Missing,
+        }
     }
 
     /// The best of a score over training, with its step, unless choosing it would use held-out labels.

@@ -1,4 +1,4 @@
-//! Chooses the pictures that a page can afford to hold.
+//! The pictures of a page. As many as it can afford are inside it, and it links to the files of the rest.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -11,7 +11,7 @@ use crate::folder::Run;
 
 /// The most bytes of PNG in one page.
 const PAGE_BYTES: u64 = 6 << 20;
-/// The frames of a run that a slider goes through: when space is short, and at most.
+/// The frames of a run that a slider goes through: inside the page when space is short, and at most.
 const FEW_FRAMES: usize = 4;
 const MAX_FRAMES: usize = 20;
 
@@ -24,25 +24,30 @@ pub struct Frame {
     source: String,
 }
 
-/// The space that a page has left for pictures.
-pub struct Gallery {
+pub struct Gallery<'a> {
+    /// Where the page is.
+    folder: &'a Path,
+    /// The bytes that it has left for pictures.
     room: u64,
 }
 
-impl Gallery {
-    pub fn new() -> Self {
-        Self { room: PAGE_BYTES }
+impl<'a> Gallery<'a> {
+    pub fn new(folder: &'a Path) -> Self {
+        Self { folder, room: PAGE_BYTES }
     }
 
-    /// The picture as a data URL, if it is there and fits.
-    pub fn picture(&mut self, path: &Path) -> Option<String> {
-        self.room = self.room.checked_sub(fs::metadata(path).ok()?.len())?;
+    /// The picture's source, if it exists: a data URL while there is room, and then its path from the page.
+    fn source(&mut self, path: &Path) -> Option<String> {
+        let Some(room) = self.room.checked_sub(fs::metadata(path).ok()?.len()) else {
+            return Some(format!("./{}", path.strip_prefix(self.folder).ok()?.display()));
+        };
+        self.room = room;
         Some(format!("data:image/png;base64,{}", BASE64_STANDARD.encode(fs::read(path).ok()?)))
     }
 
     /// The frames of each of `runs`, which are given with whether they are the first seed of their variant.
     ///
-    /// Space goes first to the end of each first seed, then to a few earlier frames, then to the other seeds.
+    /// Room goes first to the end of each first seed, then to a few earlier frames, then to the other seeds.
     pub fn frames(&mut self, runs: &[(&Run, bool)]) -> Vec<Vec<Frame>> {
         let mut wanted: Vec<(u8, usize, u64, PathBuf)> = Vec::new();
         for (index, &(run, is_first)) in runs.iter().enumerate() {
@@ -63,28 +68,21 @@ impl Gallery {
         wanted.sort();
 
         let mut frames: Vec<Vec<Frame>> = runs.iter().map(|_| Vec::new()).collect();
-        for tier in wanted.chunk_by(|a, b| a.0 == b.0) {
-            // Half a tier would favour some variants, so only the first may be cut short.
-            let bytes: u64 = tier.iter().filter_map(|entry| fs::metadata(&entry.3).ok()).map(|file| file.len()).sum();
-            if tier[0].0 > 0 && bytes > self.room {
-                continue;
-            }
-            for &(_, index, step, ref path) in tier {
-                let share = step as f64 / runs[index].0.summary.steps.max(1) as f64;
-                frames[index].extend(self.picture(path).map(|source| Frame { step, share, source }));
-            }
+        for (_, index, step, path) in wanted {
+            let share = step as f64 / runs[index].0.summary.steps.max(1) as f64;
+            frames[index].extend(self.source(&path).map(|source| Frame { step, share, source }));
         }
         frames.iter_mut().for_each(|frames| frames.sort_by_key(|frame| frame.step));
         frames
     }
 
-    /// The data, as the run drew it.
-    pub fn real(&mut self, run: &Run) -> Option<String> {
-        self.picture(&run.folder.join("samples/real.png"))
+    /// The picture that a run drew under this name.
+    pub fn picture(&mut self, run: &Run, name: &str) -> Option<String> {
+        self.source(&run.folder.join(format!("samples/{name}.png")))
     }
 
     /// Each chain's number and last samples.
     pub fn chains(&mut self, run: &Run) -> Vec<(u64, String)> {
-        run.pictures("chain").into_iter().filter_map(|(chain, path)| Some((chain, self.picture(&path)?))).collect()
+        run.pictures("chain").into_iter().filter_map(|(chain, path)| Some((chain, self.source(&path)?))).collect()
     }
 }

@@ -4,21 +4,26 @@ pub mod pictures;
 pub mod plan;
 pub mod scores;
 pub mod statistics;
+pub mod verdict;
 
 mod chart;
 mod comparison;
 mod curves;
+mod diagnostics;
+mod flags;
 mod folder;
 mod gallery;
 mod output;
 mod palette;
+mod plots;
 mod records;
 mod run;
 mod settings;
 mod text;
 
-pub use chart::{Axis, Chart, Series, line_chart};
+pub use chart::{Axis, Chart, Series};
 pub use comparison::write_comparison;
-pub use records::{Line, MapPoint, Status, Summary};
+pub use flags::Flag;
+pub use records::{Floor, Line, MapPoint, Status, Summary};
 pub use run::write_run;
 pub use text::csv_text;

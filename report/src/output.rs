@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use std::{fs, process};
 
 use anyhow::{Context, Result};
-use minijinja::value::Serde;
+use minijinja::value::{Serde, Value};
 use minijinja::{AutoEscape, Environment};
 use serde::Serialize;
 
@@ -13,14 +13,20 @@ macro_rules! templates {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("../templates/", $name)))),*] };
 }
 
+const SCRIPTS: [&str; 3] = [
+    include_str!("../vendor/chart.min.js"),
+    include_str!("../templates/page.js"),
+    include_str!("../templates/charts.js"),
+];
+
 static TEMPLATES: LazyLock<Environment> = LazyLock::new(|| {
     let mut environment = Environment::new();
     environment.set_auto_escape_callback(|_| AutoEscape::Html);
-    for (name, source) in
-        templates!("chart.svg", "page.html", "parts.html", "run.html", "comparison.html", "style.css", "script.js")
-    {
+    for (name, source) in templates!("page.html", "parts.html", "run.html", "comparison.html", "ranking.html") {
         environment.add_template(name, source).expect("the built-in templates are valid");
     }
+    environment.add_global("style", Value::from_safe_string(include_str!("../templates/style.css").into()));
+    environment.add_global("scripts", Value::from_safe_string(SCRIPTS.join("\n")));
     environment
 });
 

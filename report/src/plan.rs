@@ -20,7 +20,8 @@ pub struct Plan {
     pub title: String,
     /// What every run is given. Without one, each runs for its own `train.steps`.
     pub budget: Option<Budget>,
-    pub rank_by: Option<String>,
+    /// The method that the others are tested against, in place of the best.
+    pub control: Option<String>,
     pub seeds: Vec<u64>,
     pub tuning: Option<Tuning>,
     pub variants: Vec<Variant>,
@@ -39,15 +40,21 @@ pub enum Budget {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Tuning {
     pub seeds: Vec<u64>,
-    pub by: String,
 }
 
 /// A row of the table.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Variant {
     pub name: String,
+    /// What it is called whatever the data.
+    pub method: String,
+    /// The name of its data set, if the comparison crosses its methods with several.
+    pub dataset: String,
     /// The name, made safe for a path.
     pub folder: String,
+    /// The score that ranks it, and the one that chooses its candidate.
+    pub rank_by: Option<String>,
+    pub tune_by: Option<String>,
     /// How many modes its data has, if they are known.
     pub modes: Option<usize>,
     /// The settings that tuning chooses between. Without tuning, there is one.
@@ -67,8 +74,32 @@ pub struct Candidate {
 impl Plan {
     /// Reads the plan in a comparison folder.
     pub fn read(folder: &Path) -> Result<Self> {
-        read_json(&folder.join(FILE), |plan: &Self| plan.format)
+        read_json(&folder.join(FILE), move_criteria_to_variants)
     }
+
+    /// The variant that the run at `place`, within the comparison's folder, belongs to.
+    pub fn variant_at(&self, place: &Path) -> Option<&Variant> {
+        self.variants.iter().find(|variant| place.iter().nth(1).is_some_and(|folder| *folder == *variant.folder))
+    }
+}
+
+/// Release 0.1.0 had one ranking score and one tuning score for the whole comparison, and did not cross data sets.
+fn move_criteria_to_variants(plan: &mut Value) {
+    let (rank_by, tune_by) = (plan["rank_by"].clone(), plan["tuning"]["by"].clone());
+    let variants = plan["variants"].as_array_mut().into_iter().flatten().filter_map(Value::as_object_mut);
+    for variant in variants.filter(|variant| !variant.contains_key("method")) {
+        let method = variant.get("name").cloned().unwrap_or_default();
+        let added =
+            [("method", method), ("dataset", "".into()), ("rank_by", rank_by.clone()), ("tune_by", tune_by.clone())];
+        variant.extend(added.map(|(key, value)| (key.into(), value)));
+    }
+}
+
+/// The part of a resolved spec that decides on what, and how, its samples are scored.
+pub fn scoring_of(spec: &Value) -> Value {
+    let mut eval = spec["eval"].clone();
+    eval.as_object_mut().map(|block| block.shift_remove("every"));
+    Value::from([spec["data"].clone(), eval])
 }
 
 impl Variant {
@@ -84,7 +115,7 @@ impl Variant {
 }
 
 /// How a variant's candidates did on the tuning seeds.
-pub struct Trial {
+pub struct Search {
     /// Each candidate's mean last score, if all of its runs were scored.
     pub means: Vec<Option<f64>>,
     /// The candidate that lost the fewest runs, and then scored best.
@@ -93,8 +124,8 @@ pub struct Trial {
 
 impl Tuning {
     /// Judges a variant's candidates, once each of their runs has finished or diverged.
-    pub fn judge(&self, folder: &Path, variant: &Variant) -> Option<Trial> {
-        let mut score = Score { name: self.by.clone(), lower_is_better: true };
+    pub fn judge(&self, folder: &Path, variant: &Variant) -> Option<Search> {
+        let mut score = Score { name: variant.tune_by.clone()?, lower_is_better: true };
         let mut results = Vec::new();
         for candidate in &variant.candidates {
             let mut values = Vec::new();
@@ -104,8 +135,8 @@ impl Tuning {
                     Status::Running | Status::Stopped | Status::Failed => return None,
                     Status::Diverged => {}
                     Status::Ok => {
-                        score.lower_is_better = summary.directions.get(&self.by).is_none_or(|way| way == "lower");
-                        values.extend(summary.scores.get(&self.by));
+                        score.lower_is_better = summary.directions.get(&score.name).is_none_or(|way| way == "lower");
+                        values.extend(summary.scores.get(&score.name));
                     }
                 }
             }
@@ -113,6 +144,6 @@ impl Tuning {
         }
         let ranked = results.iter().enumerate().min_by(|(_, a), (_, b)| a.0.cmp(&b.0).then(score.order(a.1, b.1)));
         let chosen = ranked?.0;
-        Some(Trial { means: results.into_iter().map(|(lost, mean)| mean.filter(|_| lost == 0)).collect(), chosen })
+        Some(Search { means: results.into_iter().map(|(lost, mean)| mean.filter(|_| lost == 0)).collect(), chosen })
     }
 }

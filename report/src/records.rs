@@ -7,6 +7,9 @@ use std::{fmt, fs};
 use anyhow::{Context, Result, ensure};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::Value;
+
+use crate::Flag;
 
 /// How a run stands.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -52,12 +55,19 @@ pub struct Summary {
     /// A hash of the data.
     pub fingerprint: String,
     /// How the scores were measured: a flat object.
-    pub protocol: serde_json::Value,
+    pub protocol: Value,
     /// Whether `lower` or `higher` is better, for each score that can be ranked.
     pub directions: BTreeMap<String, String>,
     /// The last evaluation.
     #[serde(deserialize_with = "finite_values")]
     pub scores: BTreeMap<String, f64>,
+    /// What real samples score.
+    pub floor: Option<Floor>,
+    /// The faults that the last evaluation shows.
+    #[serde(default)]
+    pub flags: Vec<Flag>,
+    /// Why the run has no scores, though its spec asks for some.
+    pub unscored: Option<String>,
     /// Kept generator weights on their first two principal components, oldest first.
     #[serde(default)]
     pub weight_map: Vec<MapPoint>,
@@ -69,15 +79,44 @@ impl Summary {
 
     /// Reads the summary in a run folder.
     pub fn read(folder: &Path) -> Result<Self> {
-        read_json(&folder.join("summary.json"), |summary: &Self| summary.format)
+        read_json(&folder.join("summary.json"), correct_subset_size)
+    }
+
+    /// Takes `line` as the last evaluation.
+    pub fn take_scores(&mut self, line: &Line) {
+        self.scores = line.eval.clone();
+        self.flags = Flag::ALL.into_iter().filter(|flag| flag.shows_in(line)).collect();
     }
 }
 
-pub(crate) fn read_json<T: DeserializeOwned>(path: &Path, format: impl Fn(&T) -> u64) -> Result<T> {
-    let cannot_read = || format!("cannot read {}", path.display());
-    let record = serde_json::from_slice(&fs::read(path).with_context(cannot_read)?).with_context(cannot_read)?;
-    ensure!(format(&record) <= Summary::FORMAT, "{} was written by a newer ganzoo", path.display());
-    Ok(record)
+/// Release 0.1.0 recorded the size of KID's subsets as it was asked for, even where it took half of a smaller set.
+fn correct_subset_size(summary: &mut Value) {
+    let protocol = &mut summary["protocol"];
+    let [asked, fake, real] = ["kid.subset_size", "samples", "real_samples"].map(|key| protocol[key].as_u64());
+    if let Some(fewest) = fake.min(real).filter(|fewest| asked.is_some_and(|asked| asked >= *fewest)) {
+        protocol["kid.subset_size"] = (fewest / 2).max(2).into();
+    }
+}
+
+/// Reads a record, which `migrate` brings up to date if an earlier release wrote it.
+pub(crate) fn read_json<T: DeserializeOwned>(path: &Path, migrate: fn(&mut Value)) -> Result<T> {
+    let read = || -> Result<T> {
+        let mut record: Value = serde_json::from_slice(&fs::read(path)?)?;
+        let format = record["format"].as_u64().context("it has no format number")?;
+        ensure!(format <= Summary::FORMAT, "it was written by a newer ganzoo");
+        migrate(&mut record);
+        Ok(serde_json::from_value(record)?)
+    };
+    read().with_context(|| format!("cannot read {}", path.display()))
+}
+
+/// The scores of real samples against other real samples.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Floor {
+    pub scores: BTreeMap<String, f64>,
+    /// How many stood in for generated ones, and how many they were compared with.
+    pub samples: i64,
+    pub real_samples: i64,
 }
 
 /// One kept set of generator weights on a plane.
@@ -93,12 +132,15 @@ pub struct MapPoint {
 pub struct Line {
     pub step: u64,
     pub critic_updates: u64,
+    /// How often the critic has seen each training sample, on average.
+    #[serde(default)]
+    pub epochs: f64,
     /// Training time so far, without evaluation.
     pub seconds: f64,
     /// Losses and diagnostics.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty", deserialize_with = "finite_values")]
     pub train: BTreeMap<String, f64>,
-    /// The critic on training and held-out data.
+    /// The critic on training and held-out data, and the samples' diversity.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty", deserialize_with = "finite_values")]
     pub fit: BTreeMap<String, f64>,
     /// Scores of the samples.

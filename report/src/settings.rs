@@ -22,6 +22,29 @@ pub fn differing(specs: &[&Value]) -> Vec<Setting> {
     settings
 }
 
+/// How `spec` differs from `reference` in what bears on training, leaving out the options that only one of them has.
+pub fn beside(spec: &Value, reference: &Value) -> Vec<String> {
+    let lengths_differ = spec["train"]["steps"] != reference["train"]["steps"];
+    let bears = |key: &str, value: &str| {
+        let is_incidental =
+            ["data", "eval", "seed", "device", "speed.threads", "train.checkpoint_every", "train.log_every"];
+        // A sampler's whole numbers are steps, which follow from the length of the run.
+        let follows_length = lengths_differ && key.contains("sampler.") && value.parse::<u64>().is_ok();
+        !follows_length && !is_incidental.iter().any(|start| key.starts_with(start))
+    };
+    let phrases = differing(&[spec, reference]).into_iter().filter_map(|Setting { key, values }| match &values[..] {
+        [Some(own), Some(other)] if bears(&key, own) => Some(match key.match_indices('.').nth(1) {
+            // A block within a block, such as a schedule, is only named.
+            Some((end, _)) => key[..end].into(),
+            None => format!("{key} {own} (against {other})"),
+        }),
+        _ => None,
+    });
+    let mut phrases: Vec<String> = phrases.collect();
+    phrases.dedup();
+    phrases
+}
+
 fn compare(path: &str, values: &[Option<&Value>], settings: &mut Vec<Setting>) {
     if values.iter().all(|value| *value == values[0]) {
         return;
@@ -48,8 +71,9 @@ fn describe(value: &Value) -> String {
     match value {
         Value::Array(items) => format!("[{}]", items.iter().map(describe).collect::<Vec<_>>().join(", ")),
         Value::Object(block) => {
-            let entries = block.iter().map(|(key, item)| format!("{key}: {}", describe(item)));
-            format!("{{{}}}", entries.collect::<Vec<_>>().join(", "))
+            let options = block.iter().filter(|(key, _)| *key != "type");
+            let options: Vec<String> = options.map(|(key, item)| format!("{key}={}", describe(item))).collect();
+            format!("{}({})", value["type"].as_str().unwrap_or_default(), options.join(", "))
         }
         _ => text::plain(value),
     }

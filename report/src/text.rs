@@ -8,6 +8,20 @@ pub fn csv_text(text: &str) -> String {
     if is_formula && !is_number { format!("'{text}") } else { text.to_owned() }
 }
 
+/// A CSV file of these rows, in which text stays text.
+pub fn csv(rows: impl IntoIterator<Item = Vec<String>>) -> anyhow::Result<Vec<u8>> {
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    for row in rows {
+        writer.write_record(row.iter().map(|cell| csv_text(cell)))?;
+    }
+    Ok(writer.into_inner()?)
+}
+
+/// A number with all its digits, or nothing.
+pub fn exact(value: Option<f64>) -> String {
+    value.map(|value| value.to_string()).unwrap_or_default()
+}
+
 pub fn markdown(text: &str) -> String {
     let escape = |c: char| if "\\`*_[]<>|&~$#".contains(c) { format!("\\{c}") } else { c.to_string() };
     text.chars().map(escape).collect()
@@ -22,6 +36,8 @@ pub fn latex(text: &str) -> String {
         '<' => r"\textless{}".into(),
         '>' => r"\textgreater{}".into(),
         '|' => r"\textbar{}".into(),
+        '[' | ']' | '*' => format!("{{{c}}}"),
+        '−' => "$-$".into(),
         '±' => r"$\pm$".into(),
         '×' => r"$\times$".into(),
         '↑' => r"$\uparrow$".into(),
@@ -62,4 +78,13 @@ pub fn grouped(count: u64) -> String {
 /// `1 seed`, `5 seeds`.
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{} {noun}{}", grouped(count as u64), if count == 1 { "" } else { "s" })
+}
+
+/// `a, b and c`, with only the first three of a long list.
+pub fn listed(names: &[&str]) -> String {
+    match names {
+        [a, b, c, _, _, ..] => format!("{a}, {b}, {c} and {} others", names.len() - 3),
+        [rest @ .., last] if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
+        _ => names.concat(),
+    }
 }

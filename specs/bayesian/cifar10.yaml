@@ -12,5 +12,7 @@ compare:
   variants:
     bayesian:
       sampler: {type: sghmc, lr: 1e-4, prior_std: 3.162, burn_in: 5000, keep_every: 1000, keep: 45, schedule: constant}
+      critic_sampler: {lr: 1e-4}
     ensemble:
       sampler: {type: adam, lr: 2e-4, schedule: constant}
+      critic_sampler: {lr: 2e-4}

@@ -3,6 +3,7 @@ data: cifar10
 generator: {type: dcgan, latent: 100, width: 64, extra_layers: 2}
 critic: {type: dcgan, width: 64, extra_layers: 2, norm: none}
 sampler: {type: adam, lr: 5e-5, betas: [0.5, 0.999], schedule: constant}
+critic_sampler: {lr: 5e-5}
 train: {steps: 100000, batch: 64}
 eval: {every: 5%, samples: 50000, real_samples: 50000, metrics: [is, fid], features: inception}
 compare:

@@ -4,6 +4,7 @@ data: cifar10
 generator: {type: dcgan, latent: 100, width: 64, extra_layers: 2}
 critic: {type: dcgan, width: 64, extra_layers: 2, norm: batch}
 sampler: {type: adam, lr: 2e-4, betas: [0.5, 0.999], schedule: constant}
+critic_sampler: {lr: 2e-4}
 train: {steps: 100000, batch: 64}
 eval: {every: 5%, samples: 50000, real_samples: 50000, metrics: [is, fid], features: inception}
 compare:
@@ -16,5 +17,5 @@ compare:
     standard-batch: {objective: standard, critic: {norm: batch}, train: {critic_steps: 1}}
     standard-layer: {objective: standard, critic: {norm: layer}, train: {critic_steps: 1}}
     standard-none: {objective: standard, critic: {norm: none}, train: {critic_steps: 1}}
-    wgan-gp-layer: {objective: {type: wgan-gp, lambda: 10}, critic: {norm: layer}, sampler: {lr: 1e-4, betas: [0.5, 0.9]}, train: {critic_steps: 5}}
-    wgan-gp-none: {objective: {type: wgan-gp, lambda: 10}, critic: {norm: none}, sampler: {lr: 1e-4, betas: [0.5, 0.9]}, train: {critic_steps: 5}}
+    wgan-gp-layer: {objective: {type: wgan-gp, lambda: 10}, critic: {norm: layer}, sampler: {lr: 1e-4, betas: [0.5, 0.9]}, critic_sampler: {lr: 1e-4, betas: [0.5, 0.9]}, train: {critic_steps: 5}}
+    wgan-gp-none: {objective: {type: wgan-gp, lambda: 10}, critic: {norm: none}, sampler: {lr: 1e-4, betas: [0.5, 0.9]}, critic_sampler: {lr: 1e-4, betas: [0.5, 0.9]}, train: {critic_steps: 5}}

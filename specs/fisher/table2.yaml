@@ -4,6 +4,7 @@ data: cifar10
 generator: {type: resnet, latent: 128, width: 128}
 critic: {type: resnet, width: 128, norm: layer}
 sampler: {type: adam, lr: 2e-4, betas: [0, 0.9], schedule: {type: linear, start: 0, floor: 0}}
+critic_sampler: {lr: 2e-4}
 train: {steps: 100000, batch: 64, critic_steps: 5}
 eval: {every: 5%, samples: 50000, real_samples: 50000, metrics: [is, fid], features: inception}
 compare:

@@ -4,6 +4,7 @@ generator: {type: dcgan, latent: 100, width: 64, extra_layers: 2}
 critic: {type: conv-ssl, width: 96, norm: layer}
 objective: {type: fisher, rho: 1e-6}
 sampler: {type: adam, lr: 2e-4, betas: [0.5, 0.999], schedule: constant}
+critic_sampler: {lr: 2e-4}
 labels: {count: 4000, head: k-plus-one, critic_weight: 1.5, generator_weight: 0.1}
 train: {steps: 137000, batch: 64, critic_steps: 2}
 eval: {every: 5%, metrics: []}

@@ -11,7 +11,7 @@ use ganzoo_core::anyhow::Result;
 use ganzoo_core::files;
 use ganzoo_core::random::stream;
 use ganzoo_core::tch::{Device, Tensor};
-use ganzoo_report::{Axis, Chart, Series, line_chart};
+use ganzoo_report::{Axis, Chart, Series};
 
 const SHIFTS: [f64; 4] = [0.5, 1.0, 2.0, 4.0];
 const COUNTS: [i64; 4] = [1000, 10_000, 100_000, 1_000_000];
@@ -26,9 +26,9 @@ fn exact(shift: f64) -> f64 {
 
 fn main() -> Result<()> {
     let folder = PathBuf::from(std::env::args().nth(1).unwrap_or_else(|| ".".into()));
-    let series = |name: String| Series { name, marked: true, ..Series::default() };
-    let mut by_count = Vec::from(COUNTS.map(|count| series(format!("{count} samples"))));
-    let mut by_shift = Vec::from(SHIFTS.map(|shift| series(format!("shift {shift}"))));
+    let series = |(index, name): (usize, String)| Series { marked: true, ..Series::styled(&name, index) };
+    let mut by_count: Vec<_> = COUNTS.iter().map(|count| format!("{count} samples")).enumerate().map(series).collect();
+    let mut by_shift: Vec<_> = SHIFTS.iter().map(|shift| format!("shift {shift}")).enumerate().map(series).collect();
     for (shift, errors) in SHIFTS.into_iter().zip(&mut by_shift) {
         for (count, estimates) in COUNTS.into_iter().zip(&mut by_count) {
             let random = stream(count as u64, &format!("shift {shift}"), Device::Cpu);
@@ -46,16 +46,13 @@ fn main() -> Result<()> {
         }
     }
     let curve = (0..=40).map(|tenths| f64::from(tenths) / 10.0).map(|shift| [shift, exact(shift)]);
-    by_count.push(Series { name: "exact".into(), points: curve.collect(), ..Series::default() });
+    by_count.push(Series { points: curve.collect(), ..Series::styled("exact", COUNTS.len()) });
 
     let charts = [
         ("estimate", "The χ² estimate", Axis::linear("shift"), Axis::linear("distance"), by_count),
         ("error", "Its error", Axis::log("samples a side"), Axis::log("absolute error"), by_shift),
     ];
     charts.into_iter().try_for_each(|(name, title, x, y, series)| {
-        files::save(
-            &folder.join(format!("figure2-{name}.svg")),
-            line_chart(&Chart { title: title.into(), x, y, series }),
-        )
+        files::save(&folder.join(format!("figure2-{name}.svg")), Chart { title: title.into(), x, y, series }.to_svg())
     })
 }

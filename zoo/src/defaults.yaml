@@ -7,23 +7,16 @@
     generator: {type: mlp, latent: 16, hidden: [64, 64, 64]}
     critic: {type: mlp, hidden: [128, 128], gain: 2.4}
     train: {steps: 6000}
-    eval: {metrics: [swd, mmd]}
 - when: {samples: vectors, narrow: true}
   set:
     generator: {latent: 4, hidden: [32, 32, 32]}
     critic: {hidden: [64, 64, 64]}
-- when: {samples: vectors, modes: true}
-  set: {eval: {metrics: [modes, swd]}}
 
 - when: {samples: images}
   set:
     objective: fisher
     generator: dcgan
     critic: dcgan
-    eval: {metrics: [fid, kid]}
-# Inception needs a download, and an hour of a CPU for the evaluations of one run.
-- when: {samples: images, classes: false}
-  set: {eval: {features: random}}
 - when: {samples: images, generator: mlp}
   set: {generator: {latent: 100, hidden: [256, 512]}}
 - when: {samples: images, critic: mlp}
@@ -33,3 +26,25 @@
   set: {labels: {critic_weight: 1.5}}
 - when: {labels.head: projection}
   set: {labels: {conditional: true, critic_weight: 0, generator_weight: 0}}
+
+# Scoring. Later rules are applied first, so this one also sees the network that those below choose.
+- when: {eval.features: dinov2}
+  set: {eval: {every: 20%, samples: 1000, real_samples: 2000}}
+- when: {samples: vectors, modes: true}
+  set: {eval: {metrics: [modes, swd]}}
+- when: {samples: vectors, modes: false}
+  set: {eval: {metrics: [swd, mmd, copied], features: standardized, every: 20%, real_samples: 5000}}
+- when: {samples: images}
+  set: {eval: {metrics: [fid, kid, copied]}}
+# Only on grey images does a small classifier of the data's own classes see enough.
+- when: {samples: images, classes: false}
+  set: {eval: {features: dinov2}}
+- when: {colour: true}
+  set: {eval: {features: dinov2}}
+# These two scores need class logits.
+- when: {samples: vectors, modes: false, eval.metrics: is}
+  set: {eval: {features: raw}}
+- when: {samples: images, classes: false, eval.metrics: is}
+  set: {eval: {features: inception}}
+- when: {colour: true, classes: true, eval.metrics: [is, class-match]}
+  set: {eval: {features: classifier}}

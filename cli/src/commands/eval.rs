@@ -14,8 +14,8 @@ use crate::drawing;
 use crate::run::RunFolder;
 use crate::specs::{Overrides, noted};
 
-/// What is measured when nothing says otherwise. On images, so is the Inception score.
-const USUAL_METRICS: [&str; 6] = ["fid", "kid", "precision", "recall", "density", "coverage"];
+/// What is measured when nothing says otherwise. On images, so is the Inception score, if the network classifies.
+const USUAL_METRICS: [&str; 7] = ["fid", "kid", "precision", "recall", "density", "coverage", "copied"];
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -33,7 +33,7 @@ pub struct Args {
     /// The samples to score, in place of a run's
     #[arg(long, value_name = "B", requires = "real")]
     fake: Option<PathBuf>,
-    /// What to measure [default: the run's metrics, or fid,kid,precision,recall,density,coverage, and on images is]
+    /// What to measure [default: the run's metrics, or fid,kid,precision,recall,density,coverage,copied, and is if the network classifies]
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     metrics: Vec<String>,
     /// The feature network, from `ganzoo list features`
@@ -109,7 +109,14 @@ fn score_run(args: &Args, dir: &Path) -> Result<(Scores, Value)> {
 
 fn score_sets(args: &Args, real: &Path, fake: &Path) -> Result<(Scores, Value)> {
     let mut spec = args.spec(json!({"real_samples": i64::MAX}))?;
+    let is_array = ganzoo_data::is_array(real);
     let real = noted(ganzoo_data::open(real, None)?);
+    // An array of vectors is often features already, which are scored as they are.
+    if spec.features.is_none() && (real.shape().is_image() || !is_array) {
+        let mut draft = Draft::parse("", "the command line", Path::new(""))?;
+        draft.apply("eval.metrics", &json!(spec.metrics), "eval.metrics");
+        spec.features = args.spec(json!({"features": draft.recommendations(&real)["eval"]["features"]}))?.features;
+    }
     let fake = noted(match real.columns.is_empty() {
         true => ganzoo_data::open(fake, Some(real.shape()))?,
         false => ganzoo_data::open_for(fake, &real.info()?)?,

@@ -33,5 +33,5 @@ pub fn run(args: Args) -> Result<()> {
         Some(path) => RunFolder::create(path)?,
         None => RunFolder::create_numbered(&args.spec.default_out())?,
     };
-    run::in_foreground(run::Job { folder, spec, data, info, device })
+    run::in_foreground(run::Job { folder, spec, data, info, device, needs_scores: false })
 }

@@ -1,18 +1,19 @@
-//! Expands a spec's `compare` block into a draft for each variant and each setting that tuning tries.
+//! Expands a spec's `compare` block into its variants, and the settings that tuning tries.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ganzoo_core::spec::{Draft, Problem, Problems};
+use ganzoo_core::spec::{Draft, Problem, Problems, nearest};
 use ganzoo_report::plan::Budget;
 use serde_json::{Map, Value};
 
+use super::change::{Change, Override, values};
+use super::fairness::Varied;
 use super::names;
 use super::options::Compare;
 
 /// Variants, times the settings that each is tuned over.
 const MAX_SETTINGS: usize = 1000;
 const MAX_RUNS: usize = 10_000;
-const MAX_NAME_CHARS: usize = 200;
 /// Tuning seeds start this far past the spec's seed, clear of any count of reported seeds.
 const TUNING_OFFSET: u64 = 1_000_000;
 
@@ -24,15 +25,19 @@ pub struct Design {
     pub seeds: Vec<u64>,
     /// Empty without tuning.
     pub tuning_seeds: Vec<u64>,
-    /// Each variant's name and candidates.
-    pub variants: Vec<(String, Vec<(String, Draft)>)>,
+    pub variants: Vec<Variant>,
+    /// The settings that tuning tries. Without tuning there is one, which changes nothing.
+    pub search: Vec<Change>,
 }
 
-/// Named overrides: each is a dotted key, its value, and the dotted path at which that was written.
-struct Change<'a> {
-    name: String,
-    written_at: String,
-    settings: Vec<(&'a str, &'a Value, String)>,
+/// One method on one data set.
+pub struct Variant {
+    pub name: String,
+    /// What it is called whatever the data.
+    pub method: String,
+    /// Empty unless the comparison crosses its methods with data sets.
+    pub dataset: String,
+    pub draft: Varied,
 }
 
 impl Design {
@@ -52,26 +57,33 @@ impl Design {
             tuning_seeds: tuning_seeds.collect(),
             options,
             variants: Vec::new(),
+            search: Vec::new(),
         };
         design.check_size()?;
         let mut problems = design.seed_problems();
         design.read_budget(&mut problems);
         problems.extend(design.idle_assignments());
         design.expand(&mut problems);
-        problems.extend(design.each(Draft::check).err().into_iter().flat_map(|found| found.0));
+        problems.extend(design.missing_control());
+        let drafts: Vec<_> = design.variants.iter().map(|variant| vec![variant.draft.whole.clone()]).collect();
+        problems.extend(design.each(&drafts, Draft::check).err().into_iter().flat_map(|found| found.0));
         problems.sort();
         problems.dedup();
         if problems.is_empty() { Ok(design) } else { Err(Problems(problems)) }
     }
 
-    /// Does `work` for each candidate of each variant, or gives each fault once, saying where only some have it.
-    pub fn each<T>(&self, mut work: impl FnMut(&Draft) -> Result<T, Problems>) -> Result<Vec<Vec<T>>, Problems> {
+    /// Does `work` for each variant's `items`, or gives each fault once, saying where only some variants have it.
+    pub fn each<I, T>(
+        &self,
+        items: &[Vec<I>],
+        mut work: impl FnMut(&I) -> Result<T, Problems>,
+    ) -> Result<Vec<Vec<T>>, Problems> {
         let mut faults: BTreeMap<Problem, BTreeSet<&str>> = BTreeMap::new();
         let mut results = Vec::new();
-        for (name, candidates) in &self.variants {
+        for (Variant { name, .. }, items) in self.variants.iter().zip(items) {
             let mut done = Vec::new();
-            for (_, draft) in candidates {
-                match work(draft) {
+            for item in items {
+                match work(item) {
                     Ok(result) => done.push(result),
                     Err(found) => found.0.into_iter().for_each(|it| _ = faults.entry(it).or_default().insert(name)),
                 }
@@ -89,16 +101,13 @@ impl Design {
         if problems.is_empty() { Ok(results) } else { Err(Problems(problems)) }
     }
 
-    /// How many runs it is made of.
-    pub fn run_count(&self) -> usize {
-        self.variants.iter().map(|(_, candidates)| self.seeds.len() + candidates.len() * self.tuning_seeds.len()).sum()
-    }
-
     fn check_size(&self) -> Result<(), Problems> {
         let size =
             |grid: &Map<String, Value>| grid.values().map(|axis| values(axis).len().max(1) as f64).product::<f64>();
-        let Compare { grid, variants, tune, .. } = &self.options;
-        let variants = (if grid.is_empty() { 0.0 } else { size(grid) } + variants.len() as f64).max(1.0);
+        let Compare { grid, variants, datasets, tune, .. } = &self.options;
+        let data_axes = data_axes(grid);
+        let from_grid = if data_axes.len() < grid.len() || variants.is_empty() { size(grid) } else { 0.0 };
+        let variants = (from_grid + variants.len() as f64 * size(&data_axes)) * datasets.len().max(1) as f64;
         let settings = variants * tune.as_ref().map_or(1.0, |tune| size(&tune.grid));
         let runs = variants * self.seeds.len() as f64 + settings * self.tuning_seeds.len() as f64;
         let message = if settings.max(variants) > MAX_SETTINGS as f64 {
@@ -151,20 +160,22 @@ impl Design {
         }
     }
 
+    fn missing_control(&self) -> Option<Problem> {
+        let control = self.options.control.as_ref()?;
+        let methods: BTreeSet<&str> = self.variants.iter().map(|variant| variant.method.as_str()).collect();
+        let message = format!("there is no variant `{control}`; {}", nearest(control, methods.iter().copied()));
+        (!methods.contains(control.as_str())).then(|| self.base.problem("compare.control", message))
+    }
+
     fn expand(&mut self, problems: &mut Vec<Problem>) {
-        let Compare { grid, variants: named, tune, .. } = &self.options;
+        let Compare { grid, variants, datasets, tune, .. } = &self.options;
         let mut fault = |key: &str, message: &str| problems.push(self.base.problem(key, message));
-        let mut variants =
-            if grid.is_empty() && !named.is_empty() { Vec::new() } else { combinations(grid, "compare.grid") };
-        variants.extend(named.iter().map(|(name, overrides)| {
-            let written_at = format!("compare.variants.{name}");
-            let entries = overrides.as_object().into_iter().flatten();
-            let settings = entries.map(|(key, value)| (key.as_str(), value, format!("{written_at}.{key}"))).collect();
-            Change { name: name.clone(), written_at, settings }
-        }));
         let untuned = Map::new();
         let search = tune.as_ref().map_or(&untuned, |tune| &tune.grid);
-        let candidates = combinations(search, "compare.tune.grid");
+        let settings = Change::combinations(search, "compare.tune.grid");
+        let combinations = Change::combinations(grid, "compare.grid");
+        let (named, datasets) =
+            (Change::named(variants, "compare.variants"), Change::named(datasets, "compare.datasets"));
 
         if tune.is_some() && search.is_empty() {
             fault("compare.tune", "needs a `grid` of settings to try, such as `sampler.lr: [1e-4, 1e-3]`");
@@ -174,81 +185,80 @@ impl Design {
                 fault(&format!("{path}.{key}"), "needs at least one value");
             }
         }
-        for changes in [&variants, &candidates] {
+        for change in named.iter().chain(&datasets).filter(|change| !change.is_well_named()) {
+            fault(&change.written_at, "a name is one line of 1 to 200 characters");
+        }
+        let varying = || combinations.iter().chain(&named).chain(&datasets);
+        for change in varying().chain(&settings) {
+            change.faults(self.budget.is_some()).for_each(|(key, message)| fault(key, message));
+        }
+        // A choice between scores of different protocols would be a ranking of them.
+        if settings[0].overrides.iter().any(|one| matches!(one.block().as_str(), "data" | "eval")) {
+            fault("compare.tune.grid", "cannot vary the data, or how runs are scored");
+        }
+        for one in varying().flat_map(|change| &change.overrides).filter(|one| search.contains_key(&one.key)) {
+            fault(&one.written_at, "is also in `compare.tune.grid`, which would override it");
+        }
+
+        let methods = crossed(grid, combinations, named);
+        let datasets = if datasets.is_empty() { vec![Change::default()] } else { datasets };
+        let (mut variants, mut places) = (Vec::new(), Vec::new());
+        for dataset in &datasets {
+            for Crossing { name, data, method } in &methods {
+                let mut base = self.base.clone();
+                dataset.in_order().into_iter().chain(data.in_order()).for_each(|one| one.apply_to(&mut base));
+                let is_crossed = !dataset.name.is_empty() || !data.name.is_empty();
+                variants.push(Variant {
+                    name: names::joined(&[&dataset.name, name]),
+                    method: names::joined(&[&method.name]),
+                    dataset: if is_crossed { names::joined(&[&dataset.name, &data.name]) } else { String::new() },
+                    draft: Varied::new(base).changed(method),
+                });
+                places.push(&method.written_at);
+            }
+        }
+        let variant_names: Vec<_> = variants.iter().map(|variant| &variant.name).zip(places).collect();
+        for names in [variant_names, settings.iter().map(|setting| (&setting.name, &setting.written_at)).collect()] {
             let mut folders = BTreeSet::new();
-            for change in changes {
-                if !folders.insert(names::folder(&change.name)) {
-                    fault(&change.written_at, &format!("`{}` is there twice", change.name.escape_debug()));
-                }
-                change.faults(self.budget.is_some()).for_each(|(key, message)| fault(key, message));
+            for (name, written_at) in names.into_iter().filter(|(name, _)| !folders.insert(names::folder(name))) {
+                fault(written_at, &format!("`{}` is there twice", name.escape_debug()));
             }
         }
-        for (key, _, written_at) in variants.iter().flat_map(|variant| &variant.settings) {
-            if search.contains_key(*key) {
-                fault(written_at, "is also in `compare.tune.grid`, which would override it");
-            }
-        }
-
-        let expanded = variants.iter().map(|variant| {
-            let draft = variant.applied_to(&self.base);
-            (variant.name.clone(), candidates.iter().map(|it| (it.name.clone(), it.applied_to(&draft))).collect())
-        });
-        self.variants = expanded.collect();
+        (self.variants, self.search) = (variants, settings);
     }
 }
 
-impl Change<'_> {
-    fn applied_to(&self, draft: &Draft) -> Draft {
-        let mut draft = draft.clone();
-        // Choosing another plugin drops its options, so `sampler` must come before `sampler.lr`.
-        let mut settings: Vec<_> = self.settings.iter().collect();
-        settings.sort_by_key(|(key, ..)| key.trim_end_matches(".type").matches('.').count());
-        settings.into_iter().for_each(|(key, value, written_at)| draft.apply(key, value, written_at));
-        draft
-    }
-
-    fn faults(&self, has_budget: bool) -> impl Iterator<Item = (&str, &'static str)> {
-        let name = &self.name;
-        let is_named = self.written_at.starts_with("compare.variants");
-        let unfit = name.trim().is_empty()
-            || name.contains(char::is_control)
-            || is_named && name.chars().count() > MAX_NAME_CHARS;
-        let bad_name = unfit.then_some((self.written_at.as_str(), "a name is one line of 1 to 200 characters"));
-        let bad_keys = self.settings.iter().filter_map(move |(key, value, written_at)| {
-            let key = key.to_lowercase();
-            let message = match key.as_str() {
-                "seed" => "cannot vary here; use `compare.seeds`",
-                _ if key.split('.').next() == Some("compare") => "a comparison cannot hold another",
-                _ if has_budget && (key == "train.steps" || key == "train" && value.get("steps").is_some()) => {
-                    "cannot set `train.steps`, since `compare.budget` does"
-                }
-                _ => return None,
-            };
-            Some((written_at.as_str(), message))
-        });
-        bad_name.into_iter().chain(bad_keys)
-    }
+/// A method, with the values of the grid's data axes that it runs on.
+struct Crossing {
+    name: String,
+    data: Change,
+    method: Change,
 }
 
-fn values(axis: &Value) -> &[Value] {
-    axis.as_array().map_or(&[], Vec::as_slice)
+/// The grid's combinations, and then each named variant on each of the grid's data sets.
+fn crossed(grid: &Map<String, Value>, combinations: Vec<Change>, named: Vec<Change>) -> Vec<Crossing> {
+    let is_data = |one: &Override| one.block() == "data";
+    let data_axes = data_axes(grid);
+    let has_methods = data_axes.len() < grid.len() || named.is_empty();
+    let from_grid = combinations.into_iter().filter(|_| has_methods).map(|combination| Crossing {
+        data: combination.filtered(is_data),
+        method: combination.filtered(|one| !is_data(one)),
+        name: combination.name,
+    });
+    let datasets = Change::combinations(&data_axes, "compare.grid");
+    let from_named = named.into_iter().flat_map(|method| {
+        let has_own_data = method.overrides.iter().any(|one| is_data(one) && one.depth() == 0);
+        let datasets = if has_own_data { vec![Change::default()] } else { datasets.clone() };
+        datasets.into_iter().map(move |data| Crossing {
+            name: names::joined(&[&data.name, &method.name]),
+            method: method.clone(),
+            data,
+        })
+    });
+    from_grid.chain(from_named).collect()
 }
 
-/// Every combination of a grid that stands at `path`, with the last axis turning fastest.
-fn combinations<'a>(grid: &'a Map<String, Value>, path: &str) -> Vec<Change<'a>> {
-    // An empty axis is reported, and must not hide the faults of the others.
-    let axes = grid.iter().filter(|(_, axis)| !values(axis).is_empty());
-    let mut all = vec![Vec::new()];
-    for (key, axis) in axes {
-        let choices = || {
-            (0..).zip(values(axis)).map(|(at, value): (usize, _)| (key.as_str(), value, format!("{path}.{key}.{at}")))
-        };
-        all = all.iter().flat_map(|start| choices().map(move |choice| [&start[..], &[choice]].concat())).collect();
-    }
-    let change = |settings: Vec<(&'a str, &'a Value, String)>| {
-        let pairs: Vec<_> = settings.iter().map(|(key, value, _)| (*key, *value)).collect();
-        let name = if pairs.is_empty() { "base".into() } else { names::of_combination(&pairs) };
-        Change { name, written_at: path.into(), settings }
-    };
-    all.into_iter().map(change).collect()
+fn data_axes(grid: &Map<String, Value>) -> Map<String, Value> {
+    let is_data = |key: &str| key.split('.').next().is_some_and(|block| block.eq_ignore_ascii_case("data"));
+    grid.iter().filter(|(key, _)| is_data(key)).map(|(key, axis)| (key.clone(), axis.clone())).collect()
 }

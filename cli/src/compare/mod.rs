@@ -3,7 +3,11 @@
 //! A spec's `compare` block is expanded into a design, which is resolved into a plan. The plan is stored in the output
 //! folder, where this process, Slurm's tasks and the report all read it.
 
+mod candidates;
+mod change;
+mod criteria;
 mod design;
+mod fairness;
 mod library;
 mod local;
 mod names;
@@ -49,13 +53,14 @@ pub(crate) enum Venue {
 pub fn check(draft: &Draft) -> Result<()> {
     let (design, library) = (Design::of(draft)?, Library::default());
     let planner = Planner::new(&design, &library)?;
-    for ((variant, candidates), specs) in design.variants.iter().zip(&planner.specs) {
-        for ((candidate, _), spec) in candidates.iter().zip(specs) {
-            let setting = if design.tuning_seeds.is_empty() { String::new() } else { format!(", with {candidate}") };
-            print!("--- # {variant}{setting}\n{}", spec.to_yaml()?);
+    for ((variant, candidates), specs) in design.variants.iter().zip(&planner.candidates).zip(&planner.specs) {
+        for (candidate, spec) in candidates.iter().zip(specs) {
+            let setting =
+                if design.tuning_seeds.is_empty() { String::new() } else { format!(", with {}", candidate.name) };
+            print!("--- # {}{setting}\n{}", variant.name, spec.to_yaml()?);
         }
     }
-    eprintln!("{} variants, {} runs", design.variants.len(), design.run_count());
+    eprintln!("{} variants, {} runs", design.variants.len(), planner.run_count());
     Ok(())
 }
 
@@ -66,7 +71,7 @@ pub(crate) fn run(draft: &Draft, title: &str, out: &Path, venue: Venue, redo: &R
     let cluster = &design.options.slurm;
     let (jobs, threads) = match venue {
         Venue::Local(jobs) => {
-            let jobs = jobs.unwrap_or(Pool::default_jobs(planner.specs.iter().flatten())?).min(design.run_count());
+            let jobs = jobs.unwrap_or(Pool::default_jobs(planner.specs.iter().flatten())?).min(planner.run_count());
             (jobs, (device::cores() / jobs).max(1))
         }
         Venue::Slurm => {
@@ -76,6 +81,7 @@ pub(crate) fn run(draft: &Draft, title: &str, out: &Path, venue: Venue, redo: &R
         }
     };
 
+    planner.fetch_features()?;
     let _lock = claim(out)?;
     slurm::check_idle(out)?;
     let earlier = out.join(plan::FILE).exists().then(|| Plan::read(out)).transpose()?;
@@ -97,6 +103,8 @@ pub(crate) fn run(draft: &Draft, title: &str, out: &Path, venue: Venue, redo: &R
         eprintln!("every run is already done; `--redo VARIANT` trains one again");
         return report(out);
     }
+    // Each run's page links to this one.
+    ganzoo_report::write_comparison(out)?;
     match venue {
         Venue::Local(_) => train_here(&plan, out, &library, &pool),
         Venue::Slurm => {

@@ -14,9 +14,15 @@ pub fn of_combination(settings: &[(&str, &Value)]) -> String {
     settings.iter().map(part).collect::<Vec<_>>().join(" + ")
 }
 
+/// The names that are not empty, joined, or `base` if all are.
+pub fn joined(names: &[&str]) -> String {
+    let names: Vec<&str> = names.iter().copied().filter(|name| !name.is_empty()).collect();
+    if names.is_empty() { "base".into() } else { names.join(" + ") }
+}
+
 fn describe(value: &Value) -> String {
     match value {
-        Value::String(text) => text.clone(),
+        Value::String(text) => text.replace(char::is_control, " "),
         Value::Array(items) => format!("[{}]", items.iter().map(describe).collect::<Vec<_>>().join(", ")),
         Value::Object(block) => {
             let options = block.iter().filter(|(key, _)| *key != "type");

@@ -18,9 +18,15 @@ options! {
         /// Named overrides, added to the grid's combinations.
         #[schemars(with = "BTreeMap<String, BTreeMap<String, Value>>")]
         variants: Map<String, Value> = Map::new(),
+        /// Named data sets, each with a `data` key and any other overrides that suit it. Every variant is run on each.
+        #[schemars(with = "BTreeMap<String, BTreeMap<String, Value>>")]
+        datasets: Map<String, Value> = Map::new(),
+        /// The variant that the others are tested against. Left out, they are tested against the best.
+        control: Option<String> = None,
         /// What every run is given. Left out, each runs for its `train.steps`.
         budget: Option<Allowance> = None,
-        /// The score that ranks the variants. Left out, it is the first of `error`, `fid`, `reverse_kl` and `swd`.
+        /// The score that ranks the variants. Left out, it is `error` for classifiers, and otherwise the first of
+        /// `mode_error`, `fid` and `swd` that is measured.
         rank_by: Option<String> = None,
         /// The same search for each variant, on seeds that are not reported.
         tune: Option<Tune> = None,
@@ -64,7 +70,7 @@ options! {
 options! {
     /// Every variant tries the same settings, and is reported with its best.
     pub struct Tune {
-        /// A list of values for each dotted key. Every combination is tried.
+        /// A list of values for each dotted key. Every combination is tried, less the keys that a variant lacks.
         #[schemars(with = "BTreeMap<String, Vec<Value>>")]
         grid: Map<String, Value> = Map::new(),
         /// How many seeds each setting gets, counted up from the spec's `seed` plus 1,000,000, or a list of them.

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use ganzoo_core::spec::{Spec, nearest};
-use ganzoo_report::plan::Plan;
+use ganzoo_report::Status;
+use ganzoo_report::plan::{Plan, Variant};
 
 use super::library::Library;
 use super::tasks::{Stage, Task, changed_keys};
@@ -67,8 +68,15 @@ fn change(task: &Task, out: &Path, library: &Library) -> Result<Option<String>> 
     if !keys.is_empty() {
         return Ok(Some(format!("changed {}", keys.join(", "))));
     }
+    let (summary, Variant { rank_by, tune_by, .. }) = (task.summary(out), task.variant);
+    let lacks = |name: &&String| {
+        summary.as_ref().is_some_and(|it| it.status == Status::Ok && !it.directions.contains_key(*name))
+    };
+    if let Some(name) = rank_by.iter().chain(tune_by).find(lacks) {
+        return Ok(Some(format!("it has no `{name}` score")));
+    }
     let now = library.get(&spec.data)?.1.fingerprint;
-    let then = task.summary(out).map(|summary| summary.fingerprint).filter(|then| !then.is_empty());
+    let then = summary.map(|summary| summary.fingerprint).filter(|then| !then.is_empty());
     Ok(then.filter(|then| *then != now).map(|_| "the contents of `data` have changed".into()))
 }
 

@@ -94,7 +94,7 @@ pub fn train(
     progress: &dyn Fn(u64, &Summary),
 ) -> Result<Summary> {
     let (data, info) = library.get(&spec.data)?;
-    let job = Job { folder: RunFolder::claim(path)?, spec: spec.clone(), data, info, device };
+    let job = Job { folder: RunFolder::claim(path)?, spec: spec.clone(), data, info, device, needs_scores: true };
     catching(|| job.run(stop, progress)).or_else(|error| {
         let before = Summary::read(path).unwrap_or_default();
         let message = Some(format!("{error:#}"));

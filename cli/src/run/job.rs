@@ -28,6 +28,8 @@ pub struct Job {
     pub data: Dataset,
     pub info: DataInfo,
     pub device: Device,
+    /// Whether it fails, where it would otherwise train on without its scores.
+    pub needs_scores: bool,
 }
 
 /// Refuses a change to anything that shaped the run so far.
@@ -82,7 +84,12 @@ impl Job {
         let mut journal = Journal::open(folder.path(), gan.step)?;
         let observer = Observer::new(folder, spec, &self.data, self.device)?;
         (summary.protocol, summary.directions) = (observer.protocol(), observer.directions(spec)?);
-        summary.scores = journal.last_scored.take().map(|line| line.eval).unwrap_or_default();
+        if let Some(reason) = &observer.unscored {
+            ensure!(!self.needs_scores, "{reason}");
+            eprintln!("{reason}");
+        }
+        (summary.floor, summary.unscored) = (observer.floor()?, observer.unscored.clone());
+        summary.take_scores(&journal.last_scored.take().unwrap_or_default());
         self.save_summary(summary)?;
 
         let mut trainer = Trainer::new(gan, &self.data)?;
@@ -102,13 +109,15 @@ impl Job {
                 let mut line = Line {
                     step,
                     critic_updates: summary.critic_updates,
+                    epochs: summary.critic_updates as f64 * spec.train.batch as f64 / self.info.count as f64,
                     seconds: summary.seconds,
                     train,
                     ..Line::default()
                 };
                 if due(&spec.eval.every) {
-                    (line.eval, line.fit) = (observer.observe(folder, &trainer.gan)?, trainer.fit());
-                    summary.scores = line.eval.clone();
+                    line.fit = trainer.fit();
+                    observer.observe(folder, &trainer.gan, &mut line)?;
+                    summary.take_scores(&line);
                 }
                 journal.write(line)?;
                 if saving {

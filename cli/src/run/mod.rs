@@ -3,6 +3,7 @@
 pub mod pictures;
 
 mod folder;
+mod health;
 mod job;
 mod journal;
 mod observer;
@@ -55,6 +56,8 @@ pub fn in_foreground(job: Job) -> Result<()> {
         Status::Ok => {
             println!("{} steps in {:.1} s", summary.step, summary.seconds);
             scores(&summary).iter().for_each(|score| println!("{score}"));
+            summary.flags.iter().for_each(|flag| println!("warning: {}", flag.explanation()));
+            summary.unscored.iter().for_each(|reason| println!("{reason}"));
             println!("report: {}", job.folder.path().join("report.html").display());
             return Ok(());
         }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use ganzoo_core::data::{Dataset, Split};
-use ganzoo_core::eval::{self, Evaluator};
+use ganzoo_core::eval::{self, Evaluator, Unavailable};
 use ganzoo_core::files;
 use ganzoo_core::plane::Plane;
 use ganzoo_core::random::stream;
@@ -13,10 +13,11 @@ use ganzoo_core::spec::Spec;
 use ganzoo_core::tch::{Device, Kind, Tensor};
 use ganzoo_core::train::{Classifier, Ensemble, Gan, labelled_rows};
 use ganzoo_core::units::numbers;
-use ganzoo_report::MapPoint;
+use ganzoo_report::{Floor, Line, MapPoint};
 
 use super::RunFolder;
 use super::folder::step_name;
+use super::health::{self, Health};
 use super::pictures::{self, Canvas};
 
 const GRID_SIDE: i64 = 10;
@@ -30,6 +31,9 @@ const MAP_WEIGHTS: i64 = 100_000;
 
 pub struct Observer {
     evaluator: Option<Evaluator>,
+    /// Why there is no evaluator, if the spec asks for scores.
+    pub unscored: Option<String>,
+    health: Health,
     /// For vectors.
     canvas: Option<Canvas>,
     grid_side: i64,
@@ -64,9 +68,21 @@ impl Observer {
             };
             exams.extend((split.count() > 0).then_some(("validation_", split)));
         }
-        let evaluator =
-            (!spec.eval.metrics.is_empty()).then(|| Evaluator::new(&spec.eval, data, device)).transpose()?;
-        Ok(Self { evaluator, canvas, grid_side, exams })
+        let wanted = (!spec.eval.metrics.is_empty()).then(|| Evaluator::new(&spec.eval, data, device));
+        let (evaluator, unscored) = match wanted.transpose() {
+            Err(error) if error.is::<Unavailable>() => {
+                (None, Some(format!("This run is not scored, until `ganzoo eval` is run on it: {error:#}")))
+            }
+            evaluator => (evaluator?, None),
+        };
+        let health = Health::new(data, &first(health::SAMPLES));
+        Ok(Self { evaluator, unscored, health, canvas, grid_side, exams })
+    }
+
+    /// The scores of real samples against real ones.
+    pub fn floor(&self) -> Result<Option<Floor>> {
+        let floor = self.evaluator.as_ref().map(Evaluator::floor).transpose()?;
+        Ok(floor.map(|it| Floor { scores: it.scores, samples: it.samples, real_samples: it.real_samples }))
     }
 
     /// How the scores are measured.
@@ -84,19 +100,26 @@ impl Observer {
         Ok(directions)
     }
 
-    /// Draws the run's samples, and scores it.
-    pub fn observe(&self, folder: &RunFolder, gan: &Gan) -> Result<BTreeMap<String, f64>> {
+    /// Draws the run's samples, and adds their scores and their diversity to `line`.
+    pub fn observe(&self, folder: &RunFolder, gan: &Gan, line: &mut Line) -> Result<()> {
         let ensemble = Ensemble::of(gan);
         files::save(&folder.picture(&step_name(gan.step)), self.picture(&ensemble, gan.spec.seed)?)?;
         let scores = self.evaluator.as_ref().map(|evaluator| evaluator.score_ensemble(&ensemble, gan.spec.seed));
-        let mut scores = scores.transpose()?.unwrap_or_default();
+        line.eval = scores.transpose()?.unwrap_or_default();
         if let Ok(classifier) = Classifier::of(gan) {
             for (prefix, Split { samples, labels }) in &self.exams {
                 let marks = labels.iter().flat_map(|labels| classifier.predict(samples).scores(labels));
-                scores.extend(marks.map(|(name, value)| (format!("{prefix}{name}"), value)));
+                line.eval.extend(marks.map(|(name, value)| (format!("{prefix}{name}"), value)));
             }
         }
-        Ok(scores)
+
+        let samples = ensemble.sample(health::SAMPLES, gan.spec.seed).samples;
+        line.fit.extend(self.health.measure(&samples));
+        if gan.data.shape.is_image() && gan.step == gan.spec.train.steps {
+            let (images, columns) = self.health.beside_neighbours(&samples);
+            files::save(&folder.picture("neighbours"), pictures::grid(&images, columns)?)?;
+        }
+        Ok(())
     }
 
     /// Draws each chain's samples, and maps the kept weights, if there are several.

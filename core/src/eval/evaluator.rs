@@ -19,9 +19,20 @@ pub struct Evaluator {
     data: Dataset,
     extractor: Option<Box<dyn Extractor>>,
     real: Side,
+    split: RealSplit,
     count: i64,
     protocol: Map<String, Value>,
     device: Device,
+}
+
+/// The scores of real samples against other real samples: what a perfect generator would get.
+pub struct Floor {
+    /// Each score.
+    pub scores: BTreeMap<String, f64>,
+    /// How many real samples stood in for generated ones.
+    pub samples: i64,
+    /// How many they were compared with.
+    pub real_samples: i64,
 }
 
 impl Evaluator {
@@ -29,7 +40,6 @@ impl Evaluator {
     pub fn new(spec: &EvalSpec, data: &Dataset, device: Device) -> Result<Self> {
         check(spec, data)?;
         let samples = choose(real_samples(spec, data)?, if spec.metrics.is_empty() { 0 } else { spec.real_samples });
-        let content = fingerprint([&samples]);
         let network = feature_network(spec, data)?;
         let extractor = network.as_ref().map(|network| network.build(data, device)).transpose()?;
         let provenance = extractor.as_ref().map(|extractor| extractor.provenance());
@@ -41,27 +51,26 @@ impl Evaluator {
         record("real_samples", json!(samples.size()[0]));
         record("split", json!(spec.split));
         record("resize", json!(provenance.as_ref().map_or("none", |it| &it.resize)));
-        record("real_fingerprint", json!(content));
+        record("real_fingerprint", json!(fingerprint([&samples])));
         if let Some(provenance) = &provenance {
             record("features_fingerprint", json!(provenance.fingerprint));
             record("comparable_with_papers", json!(provenance.as_in_papers));
         }
+        let features = network.as_deref().map(|it| it as _);
+        let setting = Setting { data, real_count: samples.size()[0], fake_count: spec.samples, features };
         for metric in &spec.metrics {
             for (option, value) in json!(metric).as_object().into_iter().flatten().filter(|(key, _)| *key != "type") {
                 let flat = if value.is_array() { json!(value.to_string()) } else { value.clone() };
                 record(&format!("{}.{option}", metric.name()), flat);
             }
+            for (option, value) in metric.adjusted_options(&setting) {
+                record(&format!("{}.{option}", metric.name()), json!(value));
+            }
         }
 
-        let key = provenance.filter(|_| data.shape().is_image()).map(|it| format!("{content} by {}", it.fingerprint));
-        let make = || features_of(extractor.as_deref(), &samples, device);
-        let features = match &key {
-            Some(key) => cache::kept(key, || Ok(vec![make()]))?.remove(0).to_device(device),
-            None => make(),
-        };
-        let real = Side::new(samples, features, key);
+        let real = real_side(samples, extractor.as_deref(), device)?;
         let (metrics, data) = (spec.metrics.clone(), data.clone());
-        Ok(Self { metrics, data, extractor, real, count: spec.samples, protocol, device })
+        Ok(Self { metrics, data, extractor, real, split: spec.split, count: spec.samples, protocol, device })
     }
 
     /// Every score of `samples`, which are in the data's units.
@@ -76,9 +85,8 @@ impl Evaluator {
 
     /// [`Evaluator::score`], given the class that each sample was asked to have.
     pub fn score_with_classes(&self, samples: &Tensor, asked: Option<&Tensor>) -> Result<BTreeMap<String, f64>> {
-        let mut scores = BTreeMap::new();
         if self.metrics.is_empty() {
-            return Ok(scores);
+            return Ok(BTreeMap::new());
         }
         let _guard = tch::no_grad_guard();
         let (shape, real_shape) = (Shape::of(samples), self.data.shape());
@@ -88,20 +96,77 @@ impl Evaluator {
 
         let extractor = self.extractor.as_deref();
         let fake = Side::new(samples.shallow_clone(), features_of(extractor, samples, self.device), None);
-        let trial = Trial { data: &self.data, real: &self.real, fake: &fake, asked, extractor };
-        for metric in &self.metrics {
-            for (name, value) in metric.score(&trial).with_context(|| format!("cannot measure `{}`", metric.name()))? {
-                ensure!(value.is_finite(), "`{name}` overflows: the samples' values are too large to score");
-                scores.insert(name.into(), value);
+        measure(&self.metrics, &Trial { data: &self.data, real: &self.real, fake: &fake, asked, extractor })
+    }
+
+    /// Scores real samples that are not among the reference ones, as many as the spec draws from a generator if there
+    /// are enough. Failing that, it scores one half of the reference samples against the other.
+    pub fn floor(&self) -> Result<Floor> {
+        let _guard = tch::no_grad_guard();
+        let (extractor, half) = (self.extractor.as_deref(), (self.real.count() / 2).min(self.count));
+        let train = &self.data.train.samples;
+        let (held_out, spare) = match self.split {
+            RealSplit::Train => {
+                (self.data.held_out.as_ref(), shuffled_rows(train).slice(0, self.real.count(), None, 1))
             }
-        }
-        Ok(scores)
+            RealSplit::HeldOut => (None, shuffled_rows(train)),
+        };
+        let spare = spare.slice(0, 0, self.count, 1);
+        let held_out = held_out.filter(|split| split.count() >= half.max(spare.size()[0]));
+        let others = held_out.map_or_else(|| train.index_select(0, &spare), |split| choose(&split.samples, self.count));
+
+        let halves;
+        let (real, fake) = if others.size()[0] >= half {
+            (&self.real, real_side(others, extractor, self.device)?)
+        } else {
+            let rows = shuffled_rows(&self.real.samples);
+            halves = self.real.part(&rows.slice(0, half, None, 1));
+            (&halves, self.real.part(&rows.slice(0, 0, half, 1)))
+        };
+        // A cached side would keep what metrics work out about this pair under its own name alone.
+        let fake = Side::new(fake.samples, fake.features, None);
+        let mut metrics = self.metrics.clone();
+        let (samples, real_samples) = (fake.count(), real.count());
+        let setting = Setting { data: &self.data, real_count: real_samples, fake_count: samples, features: None };
+        let is_whole = samples == self.count && real_samples == self.real.count();
+        metrics.retain(|metric| held_out.is_some() || !metric.reads_training_set());
+        metrics.retain(|metric| is_whole || samples >= 2 && metric.check(&setting).is_ok());
+        let scores = measure(&metrics, &Trial { data: &self.data, real, fake: &fake, asked: None, extractor })?;
+        Ok(Floor { scores, samples, real_samples })
     }
 
     /// How the scores are measured, as a flat object. Scores can be compared only if their protocols are equal.
     pub fn protocol(&self) -> Value {
         self.protocol.clone().into()
     }
+}
+
+fn measure(metrics: &[Plugin<dyn tagged::Metric>], trial: &Trial) -> Result<BTreeMap<String, f64>> {
+    let mut scores = BTreeMap::new();
+    for metric in metrics {
+        for (name, value) in metric.score(trial).with_context(|| format!("cannot measure `{}`", metric.name()))? {
+            ensure!(value.is_finite(), "`{name}` overflows: the samples' values are too large to score");
+            scores.insert(name.into(), value);
+        }
+    }
+    Ok(scores)
+}
+
+/// Real samples with their features, which for images are kept between runs.
+fn real_side(samples: Tensor, extractor: Option<&dyn Extractor>, device: Device) -> Result<Side> {
+    let network = extractor.filter(|_| Shape::of(&samples).is_image());
+    let key = network.map(|it| format!("{} by {}", fingerprint([&samples]), it.provenance().fingerprint));
+    let make = || features_of(extractor, &samples, device);
+    let features = match &key {
+        Some(key) => cache::kept(key, || Ok(vec![make()]))?.remove(0).to_device(device),
+        None => make(),
+    };
+    Ok(Side::new(samples, features, key))
+}
+
+/// Downloads what scoring needs, unless that is here already.
+pub fn fetch(spec: &EvalSpec, data: &Dataset) -> Result<()> {
+    feature_network(spec, data)?.map_or(Ok(()), |network| network.fetch())
 }
 
 /// Fails if a metric or the feature network does not fit the data. It reads no samples.
@@ -151,10 +216,13 @@ fn real_samples<'a>(spec: &EvalSpec, data: &'a Dataset) -> Result<&'a Tensor> {
 
 /// At most `limit` of the samples, in their own order. The choice is random because files are often sorted by class.
 fn choose(samples: &Tensor, limit: i64) -> Tensor {
-    let count = samples.size()[0];
-    if count <= limit {
+    if samples.size()[0] <= limit {
         return samples.shallow_clone();
     }
-    let chosen = stream(0, "real samples", Device::Cpu).permutation(count).narrow(0, 0, limit);
-    samples.index_select(0, &chosen.sort(0, false).0)
+    samples.index_select(0, &shuffled_rows(samples).narrow(0, 0, limit).sort(0, false).0)
+}
+
+/// The row numbers of `samples`, in the same random order every time.
+fn shuffled_rows(samples: &Tensor) -> Tensor {
+    stream(0, "real samples", Device::Cpu).permutation(samples.size()[0])
 }

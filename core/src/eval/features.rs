@@ -13,7 +13,7 @@ pub trait FeaturesSpec {
     /// Fails, before any work, if it cannot take this data.
     fn check(&self, data: &Dataset) -> Result<()>;
 
-    /// Whether it scores these images when the spec names no network.
+    /// Whether it scores these images when neither the spec nor a default rule names a network.
     fn is_default_for(&self, _data: &Dataset) -> bool {
         false
     }
@@ -23,8 +23,23 @@ pub trait FeaturesSpec {
         None
     }
 
+    /// Downloads what it needs, unless that is here already. It fails with [`Unavailable`] if it cannot.
+    fn fetch(&self) -> Result<()> {
+        Ok(())
+    }
+
     /// Loads, downloads or trains the network.
     fn build(&self, data: &Dataset, device: Device) -> Result<Box<dyn Extractor>>;
+}
+
+/// Pretrained weights that are not on this machine, and cannot be downloaded.
+#[derive(Debug)]
+pub struct Unavailable(pub String);
+
+impl std::fmt::Display for Unavailable {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str(&self.0)
+    }
 }
 
 /// What a feature network's logits stand for.

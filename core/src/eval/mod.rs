@@ -6,11 +6,13 @@ pub mod cache;
 
 mod evaluator;
 mod features;
+mod sample_space;
 mod trial;
 
 use anyhow::Result;
-pub use evaluator::{Evaluator, check, directions};
-pub use features::{Classes, Extractor, FeaturesSpec, Provenance};
+pub use evaluator::{Evaluator, Floor, check, directions, fetch};
+pub use features::{Classes, Extractor, FeaturesSpec, Provenance, Unavailable};
+pub use sample_space::SampleSpace;
 use serde::{Deserialize, Serialize};
 pub use trial::{Side, Trial};
 
@@ -27,6 +29,16 @@ pub trait Metric {
     /// Whether it reads features, so that images need a feature network.
     fn uses_features(&self) -> bool {
         true
+    }
+
+    /// Whether it compares samples with the whole training set, so that it cannot score a part of that set.
+    fn reads_training_set(&self) -> bool {
+        false
+    }
+
+    /// Each option that takes another value in this setting than the one written, for the protocol.
+    fn adjusted_options(&self, _setting: &Setting) -> Vec<(&'static str, i64)> {
+        Vec::new()
     }
 
     /// Fails, before any work, if it cannot score in this setting.
@@ -92,7 +104,7 @@ options! {
         split: RealSplit = RealSplit::Train,
         /// What is measured. An empty list turns evaluation off.
         metrics: Vec<Plugin<dyn tagged::Metric>> = Vec::new(),
-        /// The feature network. Left out, vectors are their own features, and images get one that suits them.
+        /// The feature network. Left out, it is one that suits the data, and a mixture's samples are their own features.
         features: Option<Plugin<dyn tagged::Features>> = None,
     }
 }

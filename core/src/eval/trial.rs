@@ -39,6 +39,12 @@ impl Side {
         Self { samples, features, cache_key, remembered: RefCell::default() }
     }
 
+    /// These rows, as a set of their own.
+    pub(super) fn part(&self, rows: &Tensor) -> Self {
+        let features = self.features.index_select(0, &rows.to_device(self.features.device()));
+        Self::new(self.samples.index_select(0, rows), features, None)
+    }
+
     /// The number of samples.
     pub fn count(&self) -> i64 {
         self.samples.size()[0]

@@ -9,9 +9,9 @@
 //! ```
 //!
 //! A rule holds if each key of `when` has the value given, or one of those listed. The keys are dotted keys of the
-//! spec, where `true` matches any value and `null` a key that is left out, and four facts: `samples` (`vectors` or
-//! `images`), `narrow` (whether a sample has at most 4 numbers), `modes` (whether the true modes are known) and `classes`
-//! (whether the data has any).
+//! spec, where `true` matches any value, `null` a key that is left out, and a name any list that holds it. There are
+//! also five facts: `samples` (`vectors` or `images`), `narrow` (whether a sample has at most 4 numbers), `colour`,
+//! `modes` (whether the true modes are known) and `classes` (whether the data has any).
 //!
 //! A rule never overrides the user. A later rule overrides an earlier one, and the order of precedence between plugins
 //! is: regularizers, objective, sampler, data, and last the program's [`Baseline`]. A block that names a `type` applies
@@ -22,7 +22,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::{as_block, type_name, yaml};
-use crate::data::Dataset;
+use crate::data::{Dataset, Shape};
 use crate::registry::{self, Kind};
 
 /// The rules that a program applies after all of its plugins'. They choose the plugins that a spec leaves out.
@@ -35,20 +35,22 @@ inventory::collect!(Baseline);
 pub(super) struct Facts {
     images: bool,
     narrow: bool,
+    colour: bool,
     modes: bool,
     classes: bool,
 }
 
 impl Facts {
     pub const GUESSES: [Facts; 2] = [
-        Facts { images: false, narrow: true, modes: true, classes: true },
-        Facts { images: true, narrow: false, modes: false, classes: true },
+        Facts { images: false, narrow: true, colour: false, modes: true, classes: true },
+        Facts { images: true, narrow: false, colour: false, modes: false, classes: true },
     ];
 
     pub fn of(data: &Dataset) -> Self {
         Self {
             images: data.shape().is_image(),
             narrow: data.shape().numel() <= 4,
+            colour: matches!(data.shape(), Shape::Image { channels: 3, .. }),
             modes: data.modes.is_some(),
             classes: !data.classes.is_empty(),
         }
@@ -69,23 +71,28 @@ impl Rule {
             let found = match key.as_str() {
                 "samples" => json!(if facts.images { "images" } else { "vectors" }),
                 "narrow" => json!(facts.narrow),
+                "colour" => json!(facts.colour),
                 "modes" => json!(facts.modes),
                 "classes" => json!(facts.classes),
                 _ => key.split('.').fold(tree, |value, name| &value[name]).clone(),
             };
             let matches = |wanted: &Value| match wanted {
                 Value::Bool(wanted) => *wanted == !matches!(found, Value::Null | Value::Bool(false)),
-                _ => *wanted == found || type_name(&found).is_some_and(|name| wanted == name),
+                _ => std::iter::once(&found)
+                    .chain(found.as_array().into_iter().flatten())
+                    .any(|item| wanted == item || type_name(item).is_some_and(|name| wanted == name)),
             };
             wanted.as_array().map_or_else(|| matches(wanted), |options| options.iter().any(matches))
         })
     }
 }
 
+/// The one option of a sampler that never passes from the generator to the critic.
+const RATE: &str = "lr";
+
 /// Adds every recommended setting that `tree` lacks.
 pub(super) fn fill(tree: &mut Value, facts: Facts) -> Result<()> {
-    let own_sampler = tree["sampler"].clone();
-    let follows = tree["critic_sampler"].is_null();
+    let mut written = tree["sampler"].clone();
 
     // Rules ask which plugins are in play, so those are chosen first.
     for keys in [&["objective"][..], &["generator", "critic", "sampler"]] {
@@ -94,29 +101,41 @@ pub(super) fn fill(tree: &mut Value, facts: Facts) -> Result<()> {
         apply_baseline(&mut probe, facts)?;
         keys.iter().for_each(|key| choose(tree, key, &probe));
     }
+    let mut untouched = tree.clone();
+    untouched["sampler"] = json!({"type": type_name(&tree["sampler"])});
+    apply_all(&mut untouched, facts)?;
 
+    // What the user changes in `sampler` changes for the critic too, unless the critic's sampler is named.
+    let follows = |tree: &Value| type_name(&tree["critic_sampler"]).is_none_or(|it| untouched["sampler"]["type"] == it);
+    if type_name(&tree["critic_sampler"]).is_none() && follows(&untouched) {
+        as_block(&mut written).shift_remove(RATE);
+        remove_settings(&mut written, &untouched["sampler"], Value::eq);
+        add_missing(&mut tree["critic_sampler"], &written);
+    }
+    apply_all(tree, facts)?;
+
+    if !follows(tree) {
+        // The critic gets what its sampler would recommend for it if both players used that one.
+        let (block, mut probe) = (json!(type_name(&tree["critic_sampler"])), tree.clone());
+        probe["sampler"] = block.clone();
+        apply_plugin(&mut probe, Kind::Sampler, &block, facts)?;
+        tree["critic_sampler"] = probe["critic_sampler"].take();
+    }
+    let mut inherited = tree["sampler"].clone();
+    as_block(&mut inherited).shift_remove(RATE);
+    add_missing(&mut inherited, &untouched["sampler"]);
+    add_missing(&mut tree["critic_sampler"], &inherited);
+    Ok(())
+}
+
+fn apply_all(tree: &mut Value, facts: Facts) -> Result<()> {
     let regularizers = tree["regularizers"].as_array().cloned().unwrap_or_default();
     let others = [(Kind::Objective, "objective"), (Kind::Sampler, "sampler"), (Kind::Data, "data")];
     let others = others.map(|(kind, key)| (kind, tree[key].clone()));
     for (kind, block) in regularizers.into_iter().map(|block| (Kind::Regularizer, block)).chain(others) {
         apply_plugin(tree, kind, &block, facts)?;
     }
-    apply_baseline(tree, facts)?;
-
-    let sampler = tree["sampler"].clone();
-    if let Some(other) = type_name(&tree["critic_sampler"]).filter(|name| type_name(&sampler) != Some(name)) {
-        // The critic gets what its sampler would recommend for it if both players used that one.
-        let (block, mut probe) = (json!(other), tree.clone());
-        probe["sampler"] = block.clone();
-        apply_plugin(&mut probe, Kind::Sampler, &block, facts)?;
-        tree["critic_sampler"] = probe["critic_sampler"].take();
-    }
-    if follows && type_name(&tree["critic_sampler"]).is_none_or(|name| type_name(&sampler) == Some(name)) {
-        let recommended = std::mem::replace(&mut tree["critic_sampler"], own_sampler);
-        add_missing(&mut tree["critic_sampler"], &recommended);
-    }
-    add_missing(&mut tree["critic_sampler"], &sampler);
-    Ok(())
+    apply_baseline(tree, facts)
 }
 
 fn choose(tree: &mut Value, key: &str, probe: &Value) {
@@ -148,7 +167,8 @@ fn apply(tree: &mut Value, rules: &str, facts: Facts) -> Result<()> {
     Ok(())
 }
 
-fn add_missing(value: &mut Value, recommended: &Value) {
+/// Gives `value` each setting of `recommended` that it lacks. A block for another plugin is passed over.
+pub fn add_missing(value: &mut Value, recommended: &Value) {
     if value.is_null() {
         *value = recommended.clone();
     } else if (value.is_object() || value.is_string() && recommended.is_object())
@@ -158,4 +178,13 @@ fn add_missing(value: &mut Value, recommended: &Value) {
             add_missing(as_block(value).entry(key).or_insert(Value::Null), item);
         }
     }
+}
+
+/// Removes each setting of `value` that `other` has too, if `matches` holds for the pair. A plugin's name stays.
+pub(super) fn remove_settings(value: &mut Value, other: &Value, matches: fn(&Value, &Value) -> bool) {
+    let Some(block) = value.as_object_mut() else { return };
+    block.retain(|key, item| {
+        remove_settings(item, &other[key], matches);
+        key == "type" || item.is_object() || other[key].is_null() || !matches(item, &other[key])
+    });
 }

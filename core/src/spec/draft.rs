@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use anyhow::{Context, Result, bail, ensure};
 use schemars::JsonSchema;
@@ -11,13 +12,15 @@ use serde_json::{Value, json};
 
 use super::defaults::{self, Facts};
 use super::validate::Checker;
-use super::{Problem, Problems, Spec, as_block, conflicts, join, type_name, yaml};
+use super::{Problem, Problems, Spec, as_block, conflicts, index_in, join, type_name, yaml};
 use crate::data::Dataset;
 use crate::files;
 use crate::registry::{Plugin, schema_of, tagged};
 
 /// The block that describes a comparison. It is kept as written, and is no part of a run.
 const COMPARE: &str = "compare";
+
+static SCHEMA: LazyLock<Value> = LazyLock::new(schema_of::<Spec>);
 
 /// Where a value came from.
 #[derive(Clone, Debug)]
@@ -35,6 +38,8 @@ pub struct Draft {
     folder: PathBuf,
     lines: BTreeMap<String, u64>,
     sources: BTreeMap<String, Source>,
+    /// Stands in for the rules' recommendations, if it is set.
+    fixed_defaults: Option<Value>,
 }
 
 impl Draft {
@@ -58,8 +63,9 @@ impl Draft {
         let text = &text.replace('\u{a0}', " ");
         let parsed = yaml::parse::<Value>(text).and_then(|tree| Ok((tree, yaml::lines(text)?)));
         let (tree, lines) = parsed.with_context(|| format!("{name} is not valid YAML"))?;
+        let (sources, fixed_defaults) = (BTreeMap::new(), None);
         let mut draft =
-            Self { tree: json!({}), name: name.into(), folder: folder.into(), lines, sources: BTreeMap::new() };
+            Self { tree: json!({}), name: name.into(), folder: folder.into(), lines, sources, fixed_defaults };
         match tree {
             Value::Object(entries) => entries.iter().for_each(|(key, value)| draft.apply(key, value, key)),
             Value::Null => {}
@@ -114,6 +120,21 @@ impl Draft {
         self.complete(Facts::of(data), Some(data))
     }
 
+    /// What the rules recommend on `data` for the keys that this draft leaves out, with the name of each plugin.
+    pub fn recommendations(&self, data: &Dataset) -> Value {
+        let written = self.pruned(&mut Checker::new(self));
+        let mut tree = written.clone();
+        // A faulty rule is reported when a draft is checked.
+        let _ = defaults::fill(&mut tree, Facts::of(data));
+        defaults::remove_settings(&mut tree, &written, |_, _| true);
+        tree
+    }
+
+    /// The same draft, with these settings in place of what the rules recommend.
+    pub fn with_defaults(self, defaults: Value) -> Self {
+        Self { fixed_defaults: Some(defaults), ..self }
+    }
+
     /// [`Draft::check`], then loads the data, then [`Draft::resolve`].
     pub fn load(&self) -> Result<(Spec, Dataset)> {
         self.check()?;
@@ -141,18 +162,24 @@ impl Draft {
         self.tree.pointer(&format!("/{}", key.replace('.', "/"))).is_some()
     }
 
-    fn complete(&self, facts: Facts, data: Option<&Dataset>) -> Result<Spec, Problems> {
+    /// The run's keys, in their plain form. Faulty ones are dropped, so that the rest is still resolved and checked.
+    fn pruned(&self, checker: &mut Checker) -> Value {
         let mut tree = self.tree.clone();
         as_block(&mut tree).shift_remove(COMPARE);
-        let schema = schema_of::<Spec>();
+        checker.prune(&mut tree, &SCHEMA, "");
+        tree
+    }
+
+    fn complete(&self, facts: Facts, data: Option<&Dataset>) -> Result<Spec, Problems> {
         let mut checker = Checker::new(self);
-        // Faulty keys are dropped here, so that the rest is still resolved and checked.
-        checker.prune(&mut tree, &schema, "");
-        if let Err(error) = defaults::fill(&mut tree, facts) {
+        let mut tree = self.pruned(&mut checker);
+        if let Some(fixed) = &self.fixed_defaults {
+            defaults::add_missing(&mut tree, fixed);
+        } else if let Err(error) = defaults::fill(&mut tree, facts) {
             checker.report("defaults", format!("{error:#}"));
         }
         checker.steps = tree["train"]["steps"].as_u64().unwrap_or(super::Train::default().steps);
-        checker.complete(&mut tree, &schema, "");
+        checker.complete(&mut tree, &SCHEMA, "");
         for (key, message) in conflicts::find(&tree, data.filter(|_| checker.is_clean())) {
             checker.report(key, message);
         }
@@ -197,9 +224,9 @@ impl Source {
 
 /// An item of a list, or an entry of a block, which is made if it is missing.
 fn child<'a>(parent: &'a mut Value, name: &str) -> &'a mut Value {
-    match name.parse::<usize>() {
-        Ok(index) if parent.get(index).is_some() => &mut parent[index],
-        _ => as_block(parent).entry(name).or_insert(Value::Null),
+    match index_in(parent, name) {
+        Some(index) => &mut parent[index],
+        None => as_block(parent).entry(name).or_insert(Value::Null),
     }
 }
 

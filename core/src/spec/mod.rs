@@ -45,7 +45,7 @@ pub struct Spec {
     pub augment: Vec<Plugin<dyn tagged::Augmentation>>,
     /// How the generators move.
     pub sampler: Plugin<dyn tagged::Sampler>,
-    /// How the critics move. Left out, it follows `sampler`, unless the objective needs another.
+    /// How the critics move. Unless it names a sampler, it follows `sampler` in all but `lr`.
     pub critic_sampler: Plugin<dyn tagged::Sampler>,
     /// How many of each player there are.
     #[serde(default)]
@@ -86,6 +86,16 @@ impl Spec {
         Ok(serde_saphyr::to_string(&self.to_value())?)
     }
 
+    /// Whether the dotted `key` is one of its settings, with or without a value.
+    pub fn has(&self, key: &str) -> bool {
+        let tree = self.to_value();
+        let child = |parent, name: &str| match index_in(parent, name) {
+            Some(index) => parent.get(index),
+            None => parent.get(name.to_lowercase().replace('-', "_")),
+        };
+        key.split('.').try_fold(&tree, child).is_some()
+    }
+
     /// The dotted keys whose values differ from those of `other`.
     pub fn differences(&self, other: &Spec) -> Vec<String> {
         let mut keys = Vec::new();
@@ -109,8 +119,16 @@ fn join(path: &str, key: &str) -> String {
 }
 
 /// The name in a plugin's block, which may be a bare name.
-fn type_name(block: &Value) -> Option<&str> {
+pub fn type_name(block: &Value) -> Option<&str> {
     block.as_str().or_else(|| block["type"].as_str())
+}
+
+/// The item of a list that `name` stands for: its number, or the name of its plugin.
+fn index_in(list: &Value, name: &str) -> Option<usize> {
+    let plain = |text: &str| text.to_lowercase().replace('-', "_");
+    let items = list.as_array()?;
+    let named = || items.iter().position(|item| type_name(item).is_some_and(|own| plain(own) == plain(name)));
+    name.parse().ok().filter(|index| *index < items.len()).or_else(named)
 }
 
 /// Turns a bare name, or nothing, into a block.

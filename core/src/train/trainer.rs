@@ -143,14 +143,15 @@ impl Trainer {
         Ok(logs)
     }
 
-    /// The critic's loss and distance on training samples and on held-out ones, against the same fakes. A gap between
-    /// the two is overfitting.
+    /// How the critic does on training samples and on held-out ones, against the same fakes: its loss, its distance,
+    /// and the chance that it scores a real sample above a fake (`auc`). `overfitting` is the chance that it scores a
+    /// training sample above a held-out one.
     pub fn fit(&mut self) -> BTreeMap<String, f64> {
         let (gan, streams) = (&self.gan, &self.streams);
-        let mut numbers = BTreeMap::new();
+        let (mut measured, mut real_scores) = (BTreeMap::new(), Vec::new());
         for (split, feed) in [("train", Some(&mut self.real)), ("held_out", self.held_out.as_mut())] {
             let Some(feed) = feed else { continue };
-            let (mut loss, mut batches) = (0.0, Vec::new());
+            let (mut loss, mut batches, mut real, mut fake) = (0.0, Vec::new(), Vec::new(), Vec::new());
             for index in 0..FIT_BATCHES {
                 streams.restart("fit", index);
                 feed.stage(&streams.data, gan.state.device());
@@ -164,15 +165,28 @@ impl Trainer {
                 );
                 loss += gan.critics.loss(&game).total().to_number() / FIT_BATCHES as f64;
                 batches.extend(gan.critics.objective.distance(&game).map(|estimate| estimate.parts()));
+                real.extend(numbers(&game.real_scores().tensor().mean_dim(0, false, None)));
+                fake.extend(numbers(&game.fake_scores().tensor().mean_dim(0, false, None)));
             }
             let distance = (!batches.is_empty()).then(|| Estimate::pooled(Estimate::sums(&batches), batches.len()));
-            let named = [("loss", loss)].into_iter().chain(distance.map(|distance| ("distance", distance)));
-            numbers.extend(
-                named.filter(|(_, value)| value.is_finite()).map(|(name, value)| (format!("{name}/{split}"), value)),
-            );
+            let named = [("loss", Some(loss)), ("distance", distance), ("auc", Some(chance_above(&real, &fake)))];
+            measured.extend(named.into_iter().filter_map(|(name, value)| Some((format!("{name}/{split}"), value?))));
+            real_scores.push(real);
         }
-        numbers
+        if let [train, held_out] = &real_scores[..] {
+            measured.insert("overfitting".into(), chance_above(train, held_out));
+        }
+        measured.retain(|_, value| value.is_finite());
+        measured
     }
+}
+
+/// The chance that one of `a` is above one of `b`, with a tie as half.
+fn chance_above(a: &[f64], b: &[f64]) -> f64 {
+    let mut b = b.to_vec();
+    b.sort_by(f64::total_cmp);
+    let doubled_wins = |score: &f64| b.partition_point(|it| it < score) + b.partition_point(|it| it <= score);
+    a.iter().map(doubled_wins).sum::<usize>() as f64 / (2 * a.len() * b.len()) as f64
 }
 
 impl Updates for Trainer {

@@ -15,7 +15,7 @@ const MOST_EPOCHS: i64 = 20;
 
 plugin! {
     /// The 128 features of a small classifier that is trained on the data's own classes. It needs no download, and is the
-    /// default for images with classes.
+    /// default for grey images with classes.
     ///
     /// It has three convolutions and a hidden layer, and sees images at up to 32 × 32. It is trained once, on one CPU
     /// thread from a fixed seed, and cached by the data's content. Its scores are not comparable with papers, nor

@@ -2,28 +2,28 @@ use std::path::Path;
 use std::sync::Once;
 
 use ganzoo_core::data::Dataset;
-use ganzoo_core::download::{Checksum, fetch};
 use ganzoo_core::eval::{Classes, Extractor, FeaturesSpec};
-use ganzoo_core::files::cache_folder;
 use ganzoo_core::spec::FilePath;
+use ganzoo_download::hub::Weights;
 
 use super::inception_network::{Edition, Inception};
 use super::{require_images, weights_file};
 use crate::prelude::*;
 
-const HUB: &str = "https://huggingface.co";
-const MODEL: &str = "timm/inception_v3.tv_in1k/resolve/main/model.safetensors";
-const SHA256: &str = "9c452c63a67fd03a38a78c401ba12d4be0e926df63c93403de3a29f6df20fefb";
+const WEIGHTS: Weights = Weights {
+    model: "timm/inception_v3.tv_in1k",
+    commit: "393d84cc85c467d8fbc0dc81a65c04e87a32572c",
+    sha256: "9c452c63a67fd03a38a78c401ba12d4be0e926df63c93403de3a29f6df20fefb",
+};
 
 static WARNED: Once = Once::new();
 
 plugin! {
-    /// The 2,048 features of Inception-v3 with torchvision's ImageNet weights. It is the default for scoring two sets
-    /// of images without classes.
+    /// The 2,048 features of Inception-v3 with torchvision's ImageNet weights.
     ///
-    /// The weights (96 MB) are downloaded once from `timm/inception_v3.tv_in1k` on Hugging Face, or from the mirror that
-    /// `HF_ENDPOINT` names. Images are resized to 299 × 299, bilinearly and with antialiasing. These are not the weights
-    /// of the standard FID, so its scores are not comparable with papers. It is slow without a GPU; `random` is not.
+    /// The weights (96 MB) are downloaded once from `timm/inception_v3.tv_in1k` on Hugging Face. Images are resized to
+    /// 299 × 299, bilinearly and with antialiasing. These are not the weights of the standard FID, so its scores are not
+    /// comparable with papers. It is slow without a GPU.
     pub struct InceptionSpec: Features("inception") {}
 }
 
@@ -32,26 +32,22 @@ impl FeaturesSpec for InceptionSpec {
         require_images(data)
     }
 
-    fn is_default_for(&self, data: &Dataset) -> bool {
-        !super::has_classes(data)
-    }
-
     fn classes(&self) -> Option<Classes> {
         Some(Classes::Foreign)
     }
 
+    fn fetch(&self) -> Result<()> {
+        weights_file::from_hub(WEIGHTS).map(drop)
+    }
+
     fn build(&self, _: &Dataset, device: Device) -> Result<Box<dyn Extractor>> {
-        let path = cache_folder()?.join("networks/inception_v3.tv_in1k.safetensors");
-        let hub = std::env::var("HF_ENDPOINT").ok().filter(|hub| !hub.is_empty()).unwrap_or(HUB.into());
-        fetch(&format!("{}/{MODEL}", hub.trim_end_matches('/')), &path, Checksum::Sha256(SHA256))
-            .context("cannot get the Inception weights (the feature network `random` needs no download)")?;
-        load(&path, Edition::Torchvision, device)
+        load(&weights_file::from_hub(WEIGHTS)?, Edition::Torchvision, device)
     }
 }
 
 plugin! {
-    /// The 2015 TensorFlow Inception network that published FID, KID and Inception scores use, from a file of yours. It
-    /// is the only feature network whose scores are marked as comparable with papers.
+    /// The 2015 TensorFlow Inception network that published FID, KID and Inception scores use, from a file of yours.
+    /// Its scores are marked as comparable with papers.
     ///
     /// It resizes as TensorFlow 1 did and leaves the bias out of the logits, as torch-fidelity does. The file's layers
     /// are checked, and the protocol records a hash of its weights, but nothing proves that they are the published ones.
@@ -82,7 +78,7 @@ fn load(path: &Path, edition: Edition, device: Device) -> Result<Box<dyn Extract
         .with_context(|| format!("{} does not hold this Inception network", path.display()))?;
     if !device.is_cuda() {
         let advice =
-            "note: on a CPU, Inception takes minutes for each thousand images; the feature network `random` is quick";
+            "note: on a CPU, Inception takes minutes for each thousand images; the feature network `dinov2` is quicker";
         WARNED.call_once(|| eprintln!("{advice}"));
     }
     Ok(Box::new(network))

@@ -1,10 +1,13 @@
-//! The networks that turn images into features.
+//! The networks that turn samples into features.
 
 mod classifier;
+mod columns;
+mod dinov2;
 mod inception;
 mod inception_network;
 mod small_network;
 mod untrained;
+mod vision_transformer;
 mod weights_file;
 
 use ganzoo_core::data::Dataset;

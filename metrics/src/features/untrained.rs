@@ -10,8 +10,8 @@ use crate::prelude::*;
 plugin! {
     /// The 128 features of a small convolutional network with fixed random weights, on images of up to 32 × 32.
     ///
-    /// It is the quick, offline choice for images without classes. It sees colour, layout and texture, but knows nothing
-    /// of objects, and its scores are not comparable with papers.
+    /// It needs no download. It sees colour, layout and texture, but knows nothing of objects: it prefers Gaussian noise
+    /// to real photos that are a little brighter. Its scores are not comparable with papers.
     pub struct RandomSpec: Features("random") {}
 }
 

@@ -1,12 +1,20 @@
 //! Pretrained weights, as people have them.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use ganzoo_core::checkpoint::load_tensors;
+use ganzoo_core::eval::Unavailable;
+use ganzoo_download::hub::Weights;
 use pytorch_reader::{DType, PytorchReader};
 
 use crate::prelude::*;
+
+/// The file of a model's weights, which is downloaded if it is not here.
+pub fn from_hub(weights: Weights) -> Result<PathBuf> {
+    let advice = "`eval.features: random` needs no download, but is a poor judge of photos";
+    weights.fetch().with_context(|| Unavailable(format!("cannot get the weights of {} ({advice})", weights.model)))
+}
 
 /// The f32 tensors of a `.safetensors` file, or of any file that `torch.save` wrote. No code in the file is run.
 pub fn read(path: &Path) -> Result<BTreeMap<String, Tensor>> {

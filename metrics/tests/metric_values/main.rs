@@ -1,5 +1,6 @@
 //! The metrics and feature networks, against independent implementations and exact values.
 
+mod copies;
 mod exact;
 mod networks;
 mod packages;

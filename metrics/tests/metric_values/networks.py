@@ -1,7 +1,7 @@
 """Runs PyTorch's Inception networks on a few images, and saves their features and logits in a folder.
 
 `networks.py FOLDER` first makes random weights for the 2015 network, in each form of file.
-`networks.py FOLDER WEIGHTS` runs torchvision's network with those weights.
+`networks.py FOLDER torchvision` runs torchvision's network, with the weights that ganzoo has downloaded.
 """
 
 import sys
@@ -10,6 +10,7 @@ from pathlib import Path
 from unittest import mock
 
 import torch
+from huggingface_hub import hf_hub_download
 from safetensors.torch import load_file, save_file
 from torch_fidelity.feature_extractor_inceptionv3 import FeatureExtractorInceptionV3
 from torchvision.models import inception_v3
@@ -35,7 +36,9 @@ def network_of_2015(folder: Path) -> Network:
     return lambda images: network(images)
 
 
-def torchvision_network(weights: str) -> Network:
+def torchvision_network() -> Network:
+    commit = "393d84cc85c467d8fbc0dc81a65c04e87a32572c"
+    weights = hf_hub_download("timm/inception_v3.tv_in1k", "model.safetensors", revision=commit, local_files_only=True)
     network = inception_v3(aux_logits=False, transform_input=True, init_weights=False).eval()
     network.load_state_dict({name: it for name, it in load_file(weights).items() if "AuxLogits" not in name})
     classifier, network.fc = network.fc, torch.nn.Identity()
@@ -51,7 +54,7 @@ def torchvision_network(weights: str) -> Network:
 def main() -> None:
     torch.manual_seed(0)
     folder = Path(sys.argv[1])
-    network = torchvision_network(sys.argv[2]) if len(sys.argv) > 2 else network_of_2015(folder)
+    network = torchvision_network() if len(sys.argv) > 2 else network_of_2015(folder)
     results = {}
     for case, shape in SHAPES.items():
         images = torch.randint(256, shape, dtype=torch.uint8)

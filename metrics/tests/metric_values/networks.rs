@@ -6,7 +6,6 @@ use ganzoo_core::anyhow::Result;
 use ganzoo_core::checkpoint::{load_tensors, save_tensors};
 use ganzoo_core::data::Dataset;
 use ganzoo_core::eval::Extractor;
-use ganzoo_core::files::cache_folder;
 use ganzoo_core::tch::{Device, Kind, Tensor};
 
 use crate::{python, spec};
@@ -14,6 +13,17 @@ use crate::{python, spec};
 fn build(features: &str) -> Result<Box<dyn Extractor>> {
     let data = Dataset::new(Tensor::zeros([2, 8, 8, 3], (Kind::Uint8, Device::Cpu)));
     spec(&format!("features: {features}")).features.unwrap().build(&data, Device::Cpu)
+}
+
+/// A network from the hub. Outside CI, a machine may be offline.
+fn downloaded(features: &str) -> Option<Box<dyn Extractor>> {
+    match build(features) {
+        Err(error) if std::env::var("CI").as_deref() != Ok("true") => {
+            eprintln!("skipped: {error:#}");
+            None
+        }
+        network => Some(network.unwrap()),
+    }
 }
 
 fn of_2015(path: &Path) -> Result<Box<dyn Extractor>> {
@@ -58,13 +68,27 @@ fn the_2015_network_matches_torch_fidelity_from_any_form_of_file() {
 
 #[test]
 fn the_downloaded_network_matches_torchvision() {
-    let network = match build("inception") {
-        Err(error) if std::env::var("CI").as_deref() != Ok("true") => return eprintln!("skipped: {error:#}"),
-        network => network.unwrap(),
-    };
+    let Some(network) = downloaded("inception") else { return };
     let folder = tempfile::tempdir().unwrap();
-    let weights = cache_folder().unwrap().join("networks/inception_v3.tv_in1k.safetensors");
-    python("networks.py", &[folder.path(), &weights]);
+    python("networks.py", &[folder.path(), "torchvision".as_ref()]);
     assert_matches_pytorch(&*network, folder.path());
     assert!(!network.provenance().as_in_papers);
+}
+
+#[test]
+fn dinov2_matches_transformers_after_pillows_resizing() {
+    let Some(small) = downloaded("{type: dinov2, size: 56}") else { return };
+    let folder = tempfile::tempdir().unwrap();
+    python("dinov2.py", &[folder.path()]);
+    let (expected, _) = load_tensors(&folder.path().join("results.safetensors")).unwrap();
+    let large = build("{type: dinov2, size: 224}").unwrap();
+    // Pillow resizes in fixed point, so it rounds a few pixels the other way.
+    for (case, network, tolerance) in [("exact", &small, 1e-4), ("grey", &small, 5e-3), ("photo", &large, 5e-3)] {
+        let (found, expected) =
+            (network.features(&expected[&format!("{case}.images")]), &expected[&format!("{case}.features")]);
+        let error = ((found - expected).abs().max() / expected.abs().max()).double_value(&[]);
+        println!("{case}: {error}");
+        assert!(error < tolerance, "the features of the {case} images are off by {error} of the largest");
+        assert!(!network.provenance().as_in_papers);
+    }
 }

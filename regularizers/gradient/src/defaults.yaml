@@ -1,4 +1,3 @@
+# Batch norm mixes the samples of a batch, so that none has a gradient of its own.
 - when: {samples: images}
   set: {critic: {norm: layer}}
-- when: {generator: dcgan, sampler: adam}
-  set: {sampler: {lr: 5e-3, betas: [0, 0.99]}, critic_sampler: {lr: 1e-3, betas: [0, 0.99]}}

@@ -1,21 +1,30 @@
 //! The reports of a comparison.
 
-mod files;
+mod csv;
+mod findings;
+mod latex;
+mod overview;
 mod page;
+mod plain;
 mod ranking;
 mod table;
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::Result;
 
+use self::overview::Overview;
 use self::ranking::Group;
 use self::table::Table;
 use crate::folder::Run;
-use crate::plan::{Budget, Plan, Trial, Variant};
+use crate::plan::{Budget, Plan, Search, Variant};
 use crate::{Status, output, text};
 
-/// Writes `results.csv`, `summary.{csv,md,tex}` and `report.html` in a comparison folder, from the runs as they stand.
+/// The files that hold a comparison's tables.
+const FILES: [&str; 4] = ["results.csv", "summary.csv", "summary.md", "summary.tex"];
+
+/// Writes the tables, the plots and `report.html` in a comparison folder, from the runs as they stand.
 /// Returns the table for a terminal.
 pub fn write_comparison(folder: &Path) -> Result<String> {
     let plan = Plan::read(folder)?;
@@ -24,25 +33,31 @@ pub fn write_comparison(folder: &Path) -> Result<String> {
     for (_, run) in entries.iter().flat_map(|entry| &entry.runs).filter(|(_, run)| run.lacks_report()) {
         crate::write_run(&run.folder)?;
     }
-    let groups = Group::all(&entries, plan.rank_by.as_deref());
+    let groups = Group::all(&entries, plan.control.as_deref());
     let tables: Vec<Table> = groups.iter().map(Table::of).collect();
-    let comparison = Comparison { plan: &plan, entries: &entries, groups, tables };
+    let overview = Overview::of(&tables);
+    let comparison = Comparison { plan: &plan, entries: &entries, groups, tables, overview };
 
-    output::save(folder, "results.csv", files::results(&comparison)?)?;
-    output::save(folder, "summary.csv", files::summary(&comparison)?)?;
-    output::save(folder, "summary.md", files::markdown(&comparison))?;
-    output::save(folder, "summary.tex", files::latex(&comparison))?;
-    output::save(folder, "report.html", page::render(&comparison))?;
-    Ok(files::terminal(&comparison))
+    let contents = [
+        csv::results(&comparison)?,
+        csv::summary(&comparison)?,
+        plain::markdown(&comparison).into(),
+        latex::tables(&comparison).into(),
+    ];
+    FILES.iter().zip(contents).try_for_each(|(name, contents)| output::save(folder, name, contents))?;
+    page::write(folder, &comparison)?;
+    Ok(plain::terminal(&comparison))
 }
 
 /// A variant with its runs.
 struct Entry<'a> {
     variant: &'a Variant,
-    /// Its place in the plan, which gives its colour.
+    /// Its place in the plan.
     index: usize,
+    /// Its place in the palette, which is the same for a method on every data set.
+    colour: usize,
     runs: Vec<(u64, Run)>,
-    trial: Option<Trial>,
+    search: Option<Search>,
 }
 
 impl<'a> Entry<'a> {
@@ -51,8 +66,11 @@ impl<'a> Entry<'a> {
             let folder = folder.join(variant.run_folder(seed));
             Ok((seed, if folder.join("summary.json").exists() { Run::read(&folder)? } else { Run::unstarted(&folder) }))
         });
-        let trial = plan.tuning.as_ref().and_then(|tuning| tuning.judge(folder, variant));
-        Ok(Self { variant, index, runs: runs.collect::<Result<_>>()?, trial })
+        let search = plan.tuning.as_ref().and_then(|tuning| tuning.judge(folder, variant));
+        let mut seen = BTreeSet::new();
+        let mut methods = plan.variants.iter().map(|other| &other.method).filter(|method| seen.insert(*method));
+        let colour = methods.position(|method| *method == variant.method).unwrap_or(index);
+        Ok(Self { variant, index, colour, runs: runs.collect::<Result<_>>()?, search })
     }
 
     /// The generator steps that each of its runs is given.
@@ -62,7 +80,7 @@ impl<'a> Entry<'a> {
 
     /// The spec of its reported runs.
     fn spec(&self) -> &serde_json::Value {
-        let chosen = self.variant.candidates.get(self.trial.as_ref().map_or(0, |trial| trial.chosen));
+        let chosen = self.variant.candidates.get(self.search.as_ref().map_or(0, |search| search.chosen));
         chosen.map_or(&serde_json::Value::Null, |candidate| &candidate.spec)
     }
 }
@@ -73,32 +91,55 @@ struct Comparison<'a> {
     groups: Vec<Group<'a>>,
     /// One for each group.
     tables: Vec<Table>,
+    overview: Option<Overview>,
 }
 
 impl Comparison<'_> {
     /// What was run, in a few phrases.
     fn facts(&self) -> Vec<String> {
-        let plan = self.plan;
-        let mut facts = vec![
-            format!("{} × {}", text::counted(plan.variants.len(), "variant"), text::counted(plan.seeds.len(), "seed")),
-            format!("budget: {}", self.budget()),
-        ];
-        if let Some((tuning, variant)) = plan.tuning.as_ref().zip(plan.variants.first()) {
-            let settings = text::counted(variant.candidates.len(), "setting");
-            facts.push(format!("each tuned over {settings} on {}", text::counted(tuning.seeds.len(), "other seed")));
+        self.facts_of(&Vec::from_iter(self.entries))
+    }
+
+    /// The same, for the variants of one table.
+    fn facts_of_group(&self, group: &Group) -> Vec<String> {
+        self.facts_of(&group.rows.iter().map(|row| row.entry).collect::<Vec<_>>())
+    }
+
+    fn facts_of(&self, entries: &[&Entry]) -> Vec<String> {
+        let datasets: BTreeSet<&str> = entries.iter().map(|entry| entry.variant.dataset.as_str()).collect();
+        let methods: BTreeSet<&str> = entries.iter().map(|entry| entry.variant.method.as_str()).collect();
+        let mut sizes = vec![text::counted(entries.len(), "variant"), text::counted(self.plan.seeds.len(), "seed")];
+        if datasets.len() > 1 && methods.len() * datasets.len() == entries.len() {
+            sizes.splice(..1, [text::counted(methods.len(), "variant"), text::counted(datasets.len(), "data set")]);
+        }
+        let mut facts = vec![sizes.join(" × "), format!("budget: {}", self.budget(entries))];
+        let counts: BTreeSet<usize> = entries.iter().map(|entry| entry.variant.candidates.len()).collect();
+        if let (Some(tuning), Some(least), Some(&most)) = (&self.plan.tuning, counts.first(), counts.last()) {
+            let from = if counts.len() > 1 { format!("{least} to ") } else { String::new() };
+            let (settings, seeds) = (text::counted(most, "setting"), text::counted(tuning.seeds.len(), "other seed"));
+            facts.push(format!("each tuned over {from}{settings} on {seeds}"));
         }
         facts
     }
 
-    fn budget(&self) -> String {
-        let mut steps = self.entries.iter().map(Entry::steps);
-        let shared = steps.next().flatten().filter(|first| steps.all(|other| other == Some(*first)));
+    fn budget(&self, entries: &[&Entry]) -> String {
+        let lengths: BTreeSet<_> = entries.iter().map(|entry| entry.steps()).collect();
+        let shared = lengths.first().copied().flatten().filter(|_| lengths.len() == 1);
+        let is_even = |group: &Group| group.rows.iter().all(|row| row.entry.steps() == group.rows[0].entry.steps());
         match self.plan.budget.or(shared.map(Budget::Steps)) {
             Some(Budget::Steps(steps)) => format!("{} generator steps", text::grouped(steps)),
             Some(Budget::CriticUpdates(updates)) => format!("{} critic updates", text::grouped(updates)),
             Some(Budget::Seconds(seconds)) => format!("about {} of training", text::duration(seconds)),
+            None if self.groups.iter().all(is_even) => "the same generator steps within each table".into(),
             None => "not equal, since each variant has its own number of generator steps".into(),
         }
+    }
+
+    /// Why there are several tables, unless the user asked for several data sets.
+    fn why_apart(&self) -> Option<&'static str> {
+        let datasets: BTreeSet<&str> = self.entries.iter().map(|entry| entry.variant.dataset.as_str()).collect();
+        (self.groups.len() > datasets.len())
+            .then_some("These variants differ in their data or in how they were scored, so they are ranked apart.")
     }
 
     /// Each run that did not finish, in a line.

@@ -1,18 +1,26 @@
 //! Sorts variants into groups that can be compared, and ranks each group.
 
+use serde_json::{Value, json};
+
 use super::Entry;
 use crate::folder::Run;
 use crate::scores::{self, Score};
-use crate::{Summary, statistics};
+use crate::verdict::{Contest, Outcome, Scale, Standing};
+use crate::{Floor, plan};
 
 /// Variants that were scored on the same data, in the same way.
 pub struct Group<'a> {
-    /// Any run that speaks for the data and the protocol.
-    pub witness: Option<&'a Run>,
     /// The one that it is ranked by comes first.
     pub scores: Vec<Score>,
+    /// For each score, the worst value of any finished run at any checkpoint.
+    worst: Vec<f64>,
     /// Best first.
     pub rows: Vec<Row<'a>>,
+    /// How each row stands. It is empty if nothing has been scored.
+    pub standings: Vec<Standing>,
+    /// The row that the others are tested against.
+    pub reference: Option<usize>,
+    pub scale: Scale,
 }
 
 /// A variant's runs within a group, with their seeds.
@@ -31,60 +39,106 @@ impl<'a> Row<'a> {
         self.finished().into_iter().filter_map(number).collect()
     }
 
-    pub fn last(&self, score: &Score) -> Vec<f64> {
-        self.each(|run| run.last(&score.name))
-    }
-
     pub fn best(&self, score: &Score) -> Vec<f64> {
         self.each(|run| Some(run.best(score)?.0))
+    }
+
+    /// How it did on each of the comparison's seeds.
+    fn outcomes(&self, score: &Score) -> Vec<Outcome> {
+        let own = |seed: &u64| self.runs.iter().find(|(own, _)| own == seed).map(|(_, run)| run.outcome(score));
+        self.entry.runs.iter().map(|(seed, _)| own(seed).unwrap_or(Outcome::Missing)).collect()
     }
 }
 
 impl<'a> Group<'a> {
-    pub fn all(entries: &'a [Entry<'a>], rank_by: Option<&str>) -> Vec<Self> {
-        let mut groups: Vec<Self> = Vec::new();
-        let first_finished = |entry: &'a Entry| entry.runs.iter().map(|(_, run)| run).find(|run| run.is_ok());
-        for entry in entries {
-            // A run that did not finish has no score to mix up, so it stays beside those that did.
-            let scored = || entry.runs.iter().map(|(_, run)| run).find(|run| !run.summary.scores.is_empty());
-            let fallback = first_finished(entry).or_else(scored).or_else(|| entries.iter().find_map(first_finished));
-            for (seed, run) in &entry.runs {
-                let witness = if run.is_ok() { Some(run) } else { fallback };
-                let found = groups.iter().position(|group| group.witness.map(basis) == witness.map(basis));
-                let place = found.unwrap_or_else(|| {
-                    groups.push(Self { witness, scores: Vec::new(), rows: Vec::new() });
-                    groups.len() - 1
-                });
-                match groups[place].rows.last_mut().filter(|row| row.entry.index == entry.index) {
-                    Some(row) => row.runs.push((*seed, run)),
-                    None => groups[place].rows.push(Row { entry, runs: vec![(*seed, run)] }),
-                }
-            }
+    pub fn all(entries: &'a [Entry<'a>], control: Option<&str>) -> Vec<Self> {
+        let mut groups: Vec<Self> = partition(entries).into_iter().map(Self::unranked).collect();
+        let contests: Vec<Option<Contest>> = groups.iter().map(|group| group.contest(control)).collect();
+        let pairs = contests.iter().flatten().map(Contest::pairs).sum();
+        for (group, contest) in groups.iter_mut().zip(contests) {
+            let Some(contest) = contest else { continue };
+            let (order, standings, reference) = (contest.ranking(), contest.standings(pairs), contest.reference());
+            let mut rows: Vec<Option<Row>> = group.rows.drain(..).map(Some).collect();
+            group.rows = order.iter().filter_map(|&index| rows[index].take()).collect();
+            group.standings = order.iter().map(|&index| standings[index]).collect();
+            group.reference = order.iter().position(|&index| Some(index) == reference);
+            group.scale = contest.scale();
         }
-        groups.iter_mut().for_each(|group| group.rank(rank_by));
         groups
     }
 
-    fn rank(&mut self, rank_by: Option<&str>) {
-        self.scores = Score::all(self.rows.iter().flat_map(Row::finished).map(|run| &run.summary));
-        let names = || self.scores.iter().map(|score| score.name.as_str());
-        let chosen =
-            rank_by.filter(|name| names().any(|other| other == *name)).or_else(|| scores::default_rank(names()));
-        let Some(place) = names().position(|name| Some(name) == chosen) else { return };
-        self.scores[..=place].rotate_right(1);
-        let score = &self.scores[0];
-        self.rows.sort_by(|a, b| score.order(statistics::mean(&a.last(score)), statistics::mean(&b.last(score))));
+    fn unranked(rows: Vec<Row<'a>>) -> Self {
+        let finished: Vec<&Run> = rows.iter().flat_map(Row::finished).collect();
+        let mut scores = Score::all(finished.iter().map(|run| &run.summary));
+        let is_shared = |name: &&str| finished.iter().all(|run| run.last(name).is_some());
+        let shared = || scores.iter().map(|score| score.name.as_str()).filter(is_shared);
+        let planned = shared().find(|name| rows[0].entry.variant.rank_by.as_deref() == Some(name));
+        let chosen = planned.or_else(|| scores::default_rank(shared(), rows.iter().map(|row| row.entry.spec())));
+        if let Some(place) = scores.iter().position(|score| Some(score.name.as_str()) == chosen) {
+            scores[..=place].rotate_right(1);
+        }
+        let worst = scores.iter().map(|score| {
+            let history =
+                finished.iter().flat_map(|run| &run.lines).filter_map(|line| line.eval.get(&score.name).copied());
+            let values = history.chain(finished.iter().filter_map(|run| run.last(&score.name)));
+            values.max_by(|a, b| score.order(Some(*a), Some(*b))).unwrap_or(f64::NAN)
+        });
+        Self { worst: worst.collect(), scores, rows, standings: Vec::new(), reference: None, scale: Scale::Difference }
     }
 
-    /// The p-value of the difference between `row` and the best, in the ranking score.
-    pub fn p_value(&self, row: &Row) -> Option<f64> {
+    fn contest(&self, control: Option<&str>) -> Option<Contest> {
         let score = self.scores.first()?;
-        statistics::welch(&self.rows[0].last(score), &row.last(score))
+        Some(Contest {
+            outcomes: self.rows.iter().map(|row| row.outcomes(score)).collect(),
+            lower_is_better: score.lower_is_better,
+            is_count: score.is_count(),
+            worst: self.worst[0],
+            control: self.rows.iter().position(|row| Some(row.entry.variant.method.as_str()) == control),
+        })
+    }
+
+    /// A row's last values of a score, in which a diverged run has the worst. It is empty if no run finished with one.
+    pub fn last(&self, row: &Row, score: &Score) -> Vec<f64> {
+        let worst = self.scores.iter().zip(&self.worst).find(|(other, _)| *other == score).map_or(f64::NAN, |it| *it.1);
+        let outcomes = row.outcomes(score);
+        let has_scored = outcomes.iter().any(|outcome| matches!(outcome, Outcome::Scored(_)));
+        outcomes.into_iter().filter(|_| has_scored).filter_map(|outcome| outcome.score(worst)).collect()
+    }
+
+    /// Any run that speaks for the data and the protocol.
+    pub fn example(&self) -> Option<&'a Run> {
+        let runs = || self.rows.iter().flat_map(|row| &row.runs).map(|(_, run)| *run);
+        runs().find(|run| run.is_ok()).or_else(|| runs().find(|run| !run.summary.data.is_empty()))
+    }
+
+    pub fn floor(&self) -> Option<&'a Floor> {
+        self.rows.iter().flat_map(Row::finished).find_map(|run| run.summary.floor.as_ref())
     }
 }
 
-/// What must be equal for two runs' scores to be ranked together.
-fn basis(run: &Run) -> (&str, &serde_json::Value) {
-    let Summary { fingerprint, protocol, .. } = &run.summary;
-    (fingerprint, protocol)
+/// The rows of each group.
+fn partition<'a>(entries: &'a [Entry<'a>]) -> Vec<Vec<Row<'a>>> {
+    let basis = |run: &Run| json!([run.summary.fingerprint, run.summary.protocol]);
+    let own_basis = |entry: &Entry| entry.runs.iter().find(|(_, run)| run.is_ok()).map(|(_, run)| basis(run));
+    let scorings: Vec<Value> = entries.iter().map(|entry| plan::scoring_of(entry.spec())).collect();
+
+    let mut groups: Vec<(Value, Vec<Row>)> = Vec::new();
+    for (entry, scoring) in entries.iter().zip(&scorings) {
+        // A run that did not finish has no score to mix up, so it stays beside those that are planned like it.
+        let mut peers = entries.iter().zip(&scorings).filter(|(_, other)| *other == scoring).map(|(peer, _)| peer);
+        let expected = own_basis(entry).or_else(|| peers.find_map(own_basis)).unwrap_or_else(|| scoring.clone());
+        for (seed, run) in &entry.runs {
+            let key = json!([entry.variant.dataset, if run.is_ok() { basis(run) } else { expected.clone() }]);
+            let place = groups.iter().position(|(other, _)| *other == key).unwrap_or_else(|| {
+                groups.push((key, Vec::new()));
+                groups.len() - 1
+            });
+            let rows = &mut groups[place].1;
+            match rows.last_mut().filter(|row| row.entry.index == entry.index) {
+                Some(row) => row.runs.push((*seed, run)),
+                None => rows.push(Row { entry, runs: vec![(*seed, run)] }),
+            }
+        }
+    }
+    groups.into_iter().map(|(_, rows)| rows).collect()
 }

@@ -1,21 +1,26 @@
-//! A group's ranking in words and rounded numbers, as every format shows it.
+//! A group's ranking in rounded numbers, as every format shows it.
 
 use serde::Serialize;
 
+use super::findings;
 use super::ranking::{Group, Row};
 use crate::scores::{self, Score};
-use crate::statistics::{self, ALPHA};
-use crate::{Status, palette, text};
-
-const BEST: &str = "best";
-const TIED: &str = "no detectable difference";
+use crate::verdict::{Scale, Standing, Verdict};
+use crate::{Flag, Status, palette, settings, statistics, text};
 
 #[derive(Serialize)]
 pub struct Table {
+    /// What the data set is called.
+    pub dataset: String,
+    /// The same, with its size.
     pub data: String,
-    /// Of the columns of numbers.
-    pub headings: Vec<String>,
+    pub columns: Vec<Column>,
     pub rows: Vec<TableRow>,
+    /// What the row of real data is called, if there is one.
+    pub floor: Option<String>,
+    /// The headings of the last two columns.
+    pub effect_heading: String,
+    pub verdict_heading: &'static str,
     /// What the table shows, in a sentence or two.
     pub finding: String,
     /// What a reader must not miss.
@@ -24,19 +29,35 @@ pub struct Table {
     pub method: String,
 }
 
+/// A column of numbers.
+#[derive(Serialize)]
+pub struct Column {
+    pub heading: String,
+    pub meaning: &'static str,
+    /// Whether it holds a score at the last checkpoint.
+    pub is_score: bool,
+    /// One for each row.
+    pub cells: Vec<Cell>,
+    /// What real data scores, or nothing.
+    pub floor: String,
+}
+
 #[derive(Serialize)]
 pub struct TableRow {
     pub rank: Option<usize>,
     pub name: String,
-    pub index: usize,
     pub colour: String,
-    pub cells: Vec<Cell>,
     /// `4/5`, with what became of the rest.
     pub runs: String,
     pub is_whole: bool,
-    /// How it stands against the best.
-    pub verdict: &'static str,
+    /// Its ratio to the reference or its difference from it, with the interval.
+    pub effect: String,
+    pub verdict: Verdict,
     pub p_value: Option<String>,
+    /// Each fault that its runs were flagged for, with how many.
+    pub flags: Vec<String>,
+    /// Each setting in which it differs from the reference.
+    pub differences: Vec<String>,
 }
 
 #[derive(Default, Serialize)]
@@ -69,89 +90,110 @@ impl Cell {
 
 impl Table {
     pub fn of(group: &Group) -> Self {
-        let columns = columns(group);
-        let headings = columns.iter().map(|(heading, _)| heading.clone()).collect();
-        let mut columns: Vec<_> = columns.into_iter().map(|(_, cells)| cells.into_iter()).collect();
-        let rows = group.rows.iter().enumerate().map(|(place, row)| {
-            let is_scored = group.scores.first().is_some_and(|score| !row.last(score).is_empty());
-            let p_value = group.p_value(row).filter(|_| place > 0);
-            TableRow {
-                rank: is_scored.then_some(place + 1),
-                name: row.entry.variant.name.clone(),
-                index: row.entry.index,
-                colour: palette::css(row.entry.index),
-                cells: columns.iter_mut().filter_map(Iterator::next).collect(),
-                runs: tally(row),
-                is_whole: row.finished().len() == row.runs.len(),
-                verdict: match p_value {
-                    _ if !is_scored => "not ranked",
-                    _ if place == 0 => BEST,
-                    None => "too few seeds to tell",
-                    Some(p_value) if p_value < ALPHA => "worse",
-                    Some(_) => TIED,
-                },
-                p_value: p_value.map(|p| if p < 0.001 { "p < 0.001".into() } else { format!("p = {p:.3}") }),
-            }
-        });
-        let rows: Vec<TableRow> = rows.collect();
-
-        let summary = group.witness.map(|run| &run.summary);
-        let source = group.rows[0].entry.spec()["data"]["type"].as_str().unwrap_or("data");
-        let mut warnings = Vec::from_iter(summary.and_then(|summary| scores::caveat(&summary.protocol, &group.scores)));
-        if rows.iter().any(|row| !row.is_whole && row.rank.is_some()) {
-            warnings.push("Means are over finished runs only, which flatters a variant that lost some.".into());
-        }
-        for row in group
-            .rows
-            .iter()
-            .filter(|row| row.finished().iter().any(|run| Some(run.summary.steps) != row.entry.steps()))
-        {
-            warnings.push(format!(
-                "A run of {} was resumed to another length, so it is off budget.",
-                row.entry.variant.name
-            ));
-        }
+        let rows: Vec<TableRow> = (0..group.rows.len()).map(|place| TableRow::of(group, place)).collect();
+        let entry = group.rows[0].entry;
+        let source = entry.spec()["data"]["type"].as_str().unwrap_or("data");
+        let dataset = if entry.variant.dataset.is_empty() { source } else { &entry.variant.dataset };
+        let has_control = rows.iter().any(|row| row.verdict == Verdict::Control);
+        let effect = if group.scale == Scale::Ratio { "Ratio" } else { "Difference" };
         Self {
-            data: summary.map_or(source.into(), |summary| format!("{source}: {}", summary.data)),
-            finding: [ranking_in_words(group, &rows), modes_in_words(group)].concat().trim_end().into(),
-            method: method(group),
-            headings,
+            dataset: dataset.into(),
+            data: group.example().map_or(dataset.into(), |run| format!("{dataset}: {}", run.summary.data)),
+            columns: columns(group),
+            floor: group.floor().filter(|floor| !floor.scores.is_empty()).map(|_| "real data".into()),
+            effect_heading: format!("{effect} (95% interval)"),
+            verdict_heading: if has_control { "Against the control" } else { "Against the best" },
+            finding: findings::finding(group, &rows),
+            warnings: findings::warnings(group, &rows),
+            method: findings::method(group),
             rows,
-            warnings,
+        }
+    }
+
+    /// The row that the others are tested against.
+    pub fn reference(&self) -> Option<&TableRow> {
+        self.rows.iter().find(|row| matches!(row.verdict, Verdict::Best | Verdict::Control))
+    }
+}
+
+impl TableRow {
+    fn of(group: &Group, place: usize) -> Self {
+        let (row, standing) = (&group.rows[place], group.standings.get(place));
+        let is_scored = group.scores.first().is_some_and(|score| !group.last(row, score).is_empty());
+        let finished = row.finished();
+        let flags = Flag::ALL.into_iter().filter_map(|flag| {
+            let count = finished.iter().filter(|run| run.summary.flags.contains(&flag)).count();
+            (count > 0).then(|| format!("{} on {count} of {}", flag.label(), text::counted(finished.len(), "seed")))
+        });
+        let reference = group.reference.map(|reference| group.rows[reference].entry.spec());
+        let p_value = standing.and_then(|standing| standing.p_value).filter(|_| is_scored);
+        Self {
+            rank: is_scored.then_some(place + 1),
+            name: row.entry.variant.method.clone(),
+            colour: palette::css(row.entry.colour),
+            runs: tally(row),
+            is_whole: finished.len() == row.runs.len(),
+            effect: standing.filter(|_| is_scored).and_then(|it| effect(it, group.scale)).unwrap_or_default(),
+            verdict: standing.map_or(Verdict::TooFewSeeds, |standing| standing.verdict),
+            p_value: p_value.map(|p| if p < 0.001 { "p < 0.001".into() } else { format!("p = {p:.3}") }),
+            flags: flags.collect(),
+            differences: reference.map(|reference| settings::beside(row.entry.spec(), reference)).unwrap_or_default(),
         }
     }
 }
 
-fn columns(group: &Group) -> Vec<(String, Vec<Cell>)> {
-    let each = |cell: &dyn Fn(&Row) -> Cell| group.rows.iter().map(cell).collect::<Vec<_>>();
-    let mut columns: Vec<_> = group.scores.iter().map(|score| (score.title(), score_cells(group, score))).collect();
+fn effect(standing: &Standing, scale: Scale) -> Option<String> {
+    let estimate = standing.estimate?;
+    let widest = standing.interval.iter().flatten().fold(estimate.abs(), |widest, end| widest.max(end.abs()));
+    let show = |value: f64| match scale {
+        Scale::Ratio => text::number(value, if (0.1..1.0).contains(&value) { 1.0 } else { value }),
+        Scale::Difference => format!("{}{}", if value < 0.0 { '−' } else { '+' }, text::number(value.abs(), widest)),
+    };
+    let interval = standing.interval.map(|[low, high]| format!(" ({} to {})", show(low), show(high)));
+    Some(show(estimate) + &interval.unwrap_or_default())
+}
+
+fn columns(group: &Group) -> Vec<Column> {
+    let other = |heading: &str, meaning, cell: &dyn Fn(&Row) -> Cell| Column {
+        heading: heading.into(),
+        meaning,
+        is_score: false,
+        cells: group.rows.iter().map(cell).collect(),
+        floor: String::new(),
+    };
+    let mut columns: Vec<Column> = group.scores.iter().map(|score| score_column(group, score)).collect();
     if let Some(score) = group.scores.first().filter(|score| !scores::reads_held_out_labels(&score.name)) {
-        let heading = format!("Best {}", scores::heading(&score.name));
-        columns.insert(1, (heading, each(&|row| Cell::of(score, &row.best(score)))));
+        let heading = format!("Best {}", findings::in_sentence(score));
+        let meaning = "The ranking score at each finished run's best checkpoint, which is optimistic.";
+        columns.insert(1, other(&heading, meaning, &|row| Cell::of(score, &row.best(score))));
     }
     let steps = |row: &Row| row.entry.steps();
     if group.rows.iter().any(|row| steps(row) != steps(&group.rows[0])) {
-        columns.push(("Steps".into(), each(&|row| Cell::plain(steps(row).map(text::grouped)))));
+        columns.push(other("Steps", "Generator updates.", &|row| Cell::plain(steps(row).map(text::grouped))));
     }
     let seconds = |row: &Row| statistics::mean(&row.each(|run| Some(run.summary.seconds)));
-    columns.push(("Time".into(), each(&|row| Cell::plain(seconds(row).map(text::duration)))));
+    let meaning = "The time to train one run, without evaluation.";
+    columns.push(other("Time", meaning, &|row| Cell::plain(seconds(row).map(text::duration))));
     columns
 }
 
-fn score_cells(group: &Group, score: &Score) -> Vec<Cell> {
-    let mean = |row: &Row| statistics::mean(&row.last(score));
+fn score_column(group: &Group, score: &Score) -> Column {
+    let mean = |row: &Row| statistics::mean(&group.last(row, score));
     let best = group.rows.iter().map(mean).min_by(|a, b| score.order(*a, *b)).flatten();
+    let is_shared = group.rows.iter().all(|row| mean(row) == best);
     let cell = |row: &Row| Cell {
-        leads: best.is_some() && mean(row) == best,
-        drops_modes: score.name == scores::MODES && seeds_that_drop_modes(row) > 0,
-        ..Cell::of(score, &row.last(score))
+        leads: !is_shared && mean(row) == best,
+        drops_modes: score.name == scores::FAIR_MODES && findings::seeds_that_drop_modes(row) > 0,
+        ..Cell::of(score, &group.last(row, score))
     };
-    group.rows.iter().map(cell).collect()
-}
-
-pub fn seeds_that_drop_modes(row: &Row) -> usize {
-    let all = row.entry.variant.modes.unwrap_or(0) as f64;
-    row.each(|run| run.last(scores::MODES)).into_iter().filter(|covered| *covered < all).count()
+    let floor = group.floor().and_then(|floor| floor.scores.get(&score.name));
+    Column {
+        heading: score.title(),
+        meaning: scores::meaning(&score.name),
+        is_score: true,
+        cells: group.rows.iter().map(cell).collect(),
+        floor: floor.map(|&value| Cell::of(score, &[value]).mean).unwrap_or_default(),
+    }
 }
 
 fn tally(row: &Row) -> String {
@@ -163,53 +205,4 @@ fn tally(row: &Row) -> String {
     ];
     let lost = lost.into_iter().filter(|(count, _)| *count > 0).map(|(count, fate)| format!(", {count} {fate}"));
     format!("{}/{}{}", count(Status::Ok), row.runs.len(), lost.collect::<String>())
-}
-
-fn ranking_in_words(group: &Group, rows: &[TableRow]) -> String {
-    let (Some(score), [best, rest @ ..]) = (group.scores.first(), rows) else { return "No run has a score. ".into() };
-    let rest: Vec<&TableRow> = rest.iter().filter(|row| row.rank.is_some()).collect();
-    let tied: Vec<&str> = rest.iter().filter(|row| row.verdict == TIED).map(|row| row.name.as_str()).collect();
-    let standing = match () {
-        _ if rest.is_empty() => return String::new(),
-        _ if !tied.is_empty() => format!("with {TIED} from {}", listed(&tied)),
-        _ if rest.iter().any(|row| row.p_value.is_none()) => {
-            "but there are too few seeds to tell it from chance".into()
-        }
-        _ => "and every other variant is detectably worse".into(),
-    };
-    format!("{} has the best mean {}, {standing}. ", best.name, scores::heading(&score.name))
-}
-
-fn modes_in_words(group: &Group) -> String {
-    let has_modes = group.scores.iter().any(|score| score.name == scores::MODES);
-    let Some(all) = group.rows[0].entry.variant.modes.filter(|_| has_modes) else { return String::new() };
-    let dropping = group.rows.iter().filter(|row| seeds_that_drop_modes(row) > 0);
-    match dropping.map(|row| row.entry.variant.name.as_str()).collect::<Vec<_>>()[..] {
-        [] => format!("Every finished run covers all {all} modes."),
-        [only] => format!("{only} drops some of the {all} modes."),
-        ref each if each.len() == group.rows.len() => format!("Every variant drops some of the {all} modes."),
-        ref several => format!("{} drop some of the {all} modes.", listed(several)),
-    }
-}
-
-fn listed(names: &[&str]) -> String {
-    match names {
-        [a, b, c, _, _, ..] => format!("{a}, {b}, {c} and {} others", names.len() - 3),
-        [rest @ .., last] if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
-        _ => names.concat(),
-    }
-}
-
-fn method(group: &Group) -> String {
-    let mut method = "Mean ± 95% t interval over seeds, at the last checkpoint.".to_owned();
-    if let Some(score) = group.scores.first() {
-        let heading = scores::heading(&score.name);
-        if !scores::reads_held_out_labels(&score.name) {
-            method += &format!(" Best {heading} takes each run's best checkpoint, so it is optimistic.");
-        }
-        method += &format!(" Each variant's {heading} is tested against the best by Welch's test at 5%, uncorrected.");
-    }
-    method += " Time is for training one run, without evaluation.";
-    let protocol = group.witness.map(|run| scores::describe_protocol(&run.summary.protocol)).unwrap_or_default();
-    if protocol.is_empty() { method } else { format!("{method} Protocol: {protocol}.") }
 }

@@ -1,47 +1,74 @@
-//! The reports in a real browser.
+//! The reports in a real browser. Each test makes a folder, and `browser.py` works its pages.
 
 use std::fs;
-use std::os::unix::fs::MetadataExt;
 use std::process::Command;
 
-use ganzoo_tests::{Outcome, Sandbox, skip};
+use ganzoo_report::pictures;
+use ganzoo_tests::{Outcome, Sandbox, python, root, skip};
 
-use crate::fixture::tiny;
+use crate::fixture::{report, scored, tiny};
 
-const FLAGS: &str = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking \
-    --disable-component-update --disable-sync --enable-logging=stderr --window-size=1366,768 --dump-dom";
-
-/// What a page writes to the console while the probe works its controls. A request that the page's policy blocks and a
-/// script's error both show there.
-fn console(sandbox: &Sandbox, page: &str) -> Vec<String> {
-    sandbox.write("probed.html", format!("{}<script>{}</script>", sandbox.read(page), include_str!("probe.js")));
-    let is_root = fs::metadata(sandbox.path("probed.html")).unwrap().uid() == 0;
-    let mut chromium = Command::new("chromium");
-    chromium.args(FLAGS.split_whitespace()).args(is_root.then_some("--no-sandbox"));
-    chromium.arg("--host-resolver-rules=MAP * ~NOTFOUND");
-    chromium.arg(format!("--user-data-dir={}", sandbox.path("profile").display())).arg(sandbox.path("probed.html"));
-    Outcome::of(&mut chromium).stderr.lines().filter(|line| line.contains(":CONSOLE")).map(String::from).collect()
-}
-
-#[test]
-fn both_reports_work_offline_on_a_laptop_screen() {
+/// Runs the checks of `browser.py` whose names start with `group`, on the comparison in `folder`.
+fn check(sandbox: &Sandbox, folder: &str, group: &str) {
     if Command::new("chromium").arg("--version").output().is_err() {
         return skip("Chromium");
     }
+    let script = root().join("tests/tests/comparing/browser.py");
+    Outcome::of(python().arg(script).arg(sandbox.path(folder)).arg(group)).ok();
+}
+
+#[test]
+fn the_pages_of_a_mixture_can_be_worked_in() {
     let sandbox = Sandbox::with_spec(&tiny(
         "  seeds: 2
   variants:
-    <b>x</b>: {objective: fisher}
-    bayesian: {objective: standard, sampler: sghmc, chains: {generator: 2}}",
+    </script><b>x</b>: {objective: fisher}
+    plain: {objective: standard}
+    bayesian: {objective: standard, sampler: {type: sghmc, temperature: 0.25}, chains: {generator: 2}}",
     ));
     sandbox.run("compare spec.yaml --out out --set sampler.lr=0.05").ok();
-    for page in ["out/report.html", "out/runs/bayesian/seed-0/report.html"] {
-        for part in ["Kinetic temperature", "Kept generator weights", "Samples of chain 1", "held out"] {
-            assert!(sandbox.read(page).contains(part), "{page} lacks {part}");
-        }
-        let console = console(&sandbox, page);
-        let expected = "slides true, decoded true, fits true, requests 0, injected 0";
-        assert!(console.len() == 1 && console[0].contains(expected), "{page}: {console:#?}");
+    check(&sandbox, "out", "mixture");
+}
+
+#[test]
+fn every_seed_of_many_images_has_its_frames_at_full_size() {
+    let variants = ["a", "b", "c", "d", "e", "f"].map(|name| (name, &[1.0, 2.0, 3.0, 4.0, 5.0][..]));
+    let sandbox = scored("fid", &variants, |_, _| {});
+    let noise: Vec<u8> = (0..338 * 338 * 3_u64).map(|at| (at.wrapping_pow(7) >> 32) as u8).collect();
+    sandbox.write("noise.png", pictures::grid(&noise, [1, 338, 338, 3], 1).unwrap());
+    for (variant, seed, step) in (0..6 * 5 * 5).map(|at| (at / 25, at / 5 % 5, 2 + at % 5 * 2)) {
+        let folder = sandbox.path(&format!("runs/{variant}/seed-{seed}/samples"));
+        fs::create_dir_all(&folder).unwrap();
+        fs::hard_link(sandbox.path("noise.png"), folder.join(format!("step-{step}.png"))).unwrap();
     }
-    assert!(["Multiplier λ", "Constraint Ω"].iter().all(|part| sandbox.read("out/report.html").contains(part)));
+    report(&sandbox);
+    check(&sandbox, "", "images");
+}
+
+#[test]
+fn a_comparison_that_was_stopped_early_says_nothing_false() {
+    let sandbox = Sandbox::with_spec(&tiny("  seeds: 2\n  grid: {objective: [fisher, hinge, standard]}"));
+    sandbox.run("compare spec.yaml --out out --set eval.metrics=[kid]").ok();
+    // As after an early Ctrl-C: one run has a score, one has none yet, and the others have not started.
+    for folder in ["fisher/seed-1", "hinge/seed-1", "standard"] {
+        fs::remove_dir_all(sandbox.path(&format!("out/runs/{folder}"))).unwrap();
+    }
+    for (variant, has_scores) in [("fisher", true), ("hinge", false)] {
+        let file = format!("out/runs/{variant}/seed-0/summary.json");
+        let mut summary = sandbox.json(&file);
+        summary["status"] = "stopped".into();
+        if !has_scores {
+            summary["scores"] = serde_json::json!({});
+        }
+        sandbox.write(&file, summary.to_string());
+    }
+    sandbox.run("report out").ok();
+    check(&sandbox, "out", "stopped");
+}
+
+#[test]
+fn each_table_counts_its_own_variants() {
+    let sandbox = Sandbox::with_spec(&tiny("  seeds: 1\n  variants: {a: {}, b: {}, c: {data: {count: 100}}}"));
+    sandbox.run("compare spec.yaml --out out").ok();
+    check(&sandbox, "out", "apart");
 }

@@ -1,9 +1,14 @@
 //! Pictures and charts.
 
-use ganzoo_report::{Axis, Chart, Series, line_chart, pictures};
+use std::process::Command;
+
+use ganzoo_report::{Axis, Chart, Series, pictures};
+use ganzoo_tests::{Outcome, skip};
 use image::RgbImage;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
+
+use crate::fixture::{report, scored};
 
 fn decode(png: &[u8]) -> RgbImage {
     image::load_from_memory(png).unwrap().into_rgb8()
@@ -31,32 +36,43 @@ fn stray_fakes_do_not_move_a_scatter_plot() {
     assert!(!coloured.is_empty() && coloured.iter().all(|(x, y, _)| *x > 300 && *y < 60));
 }
 
-fn lines_of(svg: &str) -> Vec<Vec<f64>> {
-    let lines = svg.split("<polyline points=\"").skip(1).map(|rest| rest.split('"').next().unwrap());
-    lines.map(|line| line.split_terminator([' ', ',']).map(|number| number.parse().unwrap()).collect()).collect()
+#[test]
+fn a_saved_chart_has_its_own_legend_in_which_names_stay_text() {
+    let series =
+        ["a<b", "$x$"].map(|name| Series { points: vec![[1.0, 1e4], [100.0, 1.0]], ..Series::styled(name, 0) });
+    let svg = Chart { title: "t".into(), x: Axis::log("x"), y: Axis::log("y"), series: series.into() }.to_svg();
+    assert!(svg.starts_with("<svg") && ["a&lt;b", ">$x$<", ">1000<"].iter().all(|part| svg.contains(part)), "{svg}");
 }
 
 #[test]
-fn a_power_law_is_straight_on_log_axes() {
-    let series =
-        Series { name: "a<b".into(), points: vec![[1.0, 1e4], [10.0, 1e2], [100.0, 1.0]], ..Series::default() };
-    let svg = line_chart(&Chart { title: "t".into(), x: Axis::log("x"), y: Axis::log("y"), series: vec![series] });
-    let [x0, y0, x1, y1, x2, y2] = lines_of(&svg)[0][..] else { panic!("{svg}") };
-    assert!(x0 < x2 && y0 < y2 && (x0.midpoint(x2) - x1).abs() < 0.2 && (y0.midpoint(y2) - y1).abs() < 0.2);
-    assert!(svg.starts_with("<svg") && svg.contains("a&lt;b") && svg.contains(">10k<"), "{svg}");
+fn the_tables_and_a_figure_compile_in_a_latex_page_without_shrinking() {
+    if Command::new("pdflatex").arg("--version").output().is_err() {
+        return skip("pdflatex");
+    }
+    let variants: [(&str, &[f64]); 3] =
+        [("[fisher] + r_1", &[1.0, 1.1, 1.2]), ("*100%", &[1.1, 1.1, 1.2]), ("c", &[4.0, 5.0, 6.0])];
+    let sandbox = scored("fid", &variants, |_, _| {});
+    report(&sandbox);
+    // With `\resizebox` doing nothing, a table that is too wide would be overfull.
+    let preamble = r"\documentclass{article}\usepackage{booktabs,graphicx}\renewcommand{\resizebox}[3]{#3}";
+    let body = r"\input{summary.tex}\noindent\includegraphics[width=\linewidth]{plots/fid-by-steps.pdf}";
+    sandbox.write("page.tex", format!(r"{preamble}\begin{{document}}{body}\end{{document}}"));
+    let log =
+        Outcome::of(Command::new("pdflatex").args(["-halt-on-error", "page.tex"]).current_dir(sandbox.path(""))).ok();
+    assert!(log.contains("Output written") && !log.contains("Overfull"), "{log}");
 }
 
 proptest! {
     #![proptest_config(ProptestConfig { cases: 200, rng_seed: RngSeed::Fixed(0), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
-    fn any_numbers_make_a_chart_that_fits_its_frame(
+    fn any_numbers_make_a_small_chart_of_finite_coordinates(
         points in prop::collection::vec(prop::array::uniform2(prop::num::f64::ANY), 0..6),
         log in any::<bool>(),
     ) {
-        let series = vec![Series { band: points.clone(), points, ..Series::default() }];
+        let series = vec![Series { band: points.clone(), points, ..Series::styled("a", 0) }];
         let axis = Axis { name: String::new(), log };
-        let svg = line_chart(&Chart { title: String::new(), x: axis.clone(), y: axis, series });
-        prop_assert!(svg.len() < 10_000 && lines_of(&svg)[0].iter().all(|pixel| (0.0..=380.0).contains(pixel)));
+        let svg = Chart { title: String::new(), x: axis.clone(), y: axis, series }.to_svg();
+        prop_assert!(svg.len() < 100_000 && !svg.contains("NaN") && !svg.contains("inf"), "{svg:.2000}");
     }
 }

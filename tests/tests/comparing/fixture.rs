@@ -2,6 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use ganzoo_core::random::stream;
+use ganzoo_core::spec::Spec;
+use ganzoo_core::tch::{Device, Kind};
 use ganzoo_report::plan::{Candidate, Plan, Variant};
 use ganzoo_report::{Line, Status, Summary};
 use ganzoo_tests::Sandbox;
@@ -14,8 +17,14 @@ pub fn scored(score: &str, variants: &[(&str, &[f64])], edit: impl Fn(&str, &mut
     let mut plan = Plan { format: 1, seeds: (0..variants[0].1.len() as u64).collect(), ..Plan::default() };
     for (index, (name, values)) in variants.iter().enumerate() {
         let candidate = Candidate { spec: json!({"train": {"steps": 10}, "rate": index}), ..Candidate::default() };
-        let variant =
-            Variant { name: (*name).into(), folder: index.to_string(), modes: Some(8), candidates: vec![candidate] };
+        let variant = Variant {
+            name: (*name).into(),
+            method: (*name).into(),
+            folder: index.to_string(),
+            modes: Some(8),
+            candidates: vec![candidate],
+            ..Variant::default()
+        };
         for (seed, &value) in (0..).zip(*values) {
             let scores = |value| BTreeMap::from([(score.to_owned(), value)]);
             let mut summary = Summary {
@@ -64,4 +73,17 @@ device: cpu
 compare:
 {compare}"
     )
+}
+
+/// Each variant's name and resolved spec, as `ganzoo check` prints them.
+pub fn resolved(sandbox: &Sandbox) -> Vec<(String, Spec)> {
+    let printed = sandbox.run("check spec.yaml").ok();
+    let documents = printed.split("--- # ").skip(1).map(|document| document.split_once('\n').unwrap());
+    documents.map(|(name, yaml)| (name.into(), serde_saphyr::from_str(yaml).unwrap())).collect()
+}
+
+/// Writes `photos.npy`: 24 colour images of 8 × 8.
+pub fn write_photos(sandbox: &Sandbox) {
+    let pixels = stream(0, "photos", Device::Cpu).uniform(&[24, 8, 8, 3]) * 255.0;
+    ganzoo_data::write_npy(&sandbox.path("photos.npy"), &pixels.to_kind(Kind::Uint8)).unwrap();
 }

@@ -1,6 +1,6 @@
 //! What the tables say about given scores.
 
-use ganzoo_report::{Status, csv_text, pictures};
+use ganzoo_report::{Flag, Status, csv_text, pictures};
 use serde_json::json;
 
 use crate::fixture::{column, report, scored};
@@ -22,11 +22,24 @@ fn variants_are_ranked_and_tested_against_the_best() {
 
     assert_eq!(column(&sandbox, "summary.csv", "variant"), ["top", "near", "far", "lost"]);
     assert_eq!(column(&sandbox, "summary.csv", "best_mean"), ["10", "10.25", "30", ""]);
+    assert_eq!(column(&sandbox, "summary.csv", "verdict"), ["best", "too few seeds", "worse", "worse"]);
+    // The diverged run counts as the table's worst score, 32.
+    assert!(column(&sandbox, "summary.csv", "mean")[1].starts_with("18.16"));
     // Student's t for 2 degrees of freedom is 4.303, and 4.303 / √3 is 2.48.
     assert!(row(&table, "top").contains("11.0 ± 2.5") && row(&table, "top").ends_with("best"), "{table}");
-    assert!(row(&table, "near").contains("2/3, 1 diverged  no detectable difference"), "{table}");
-    assert!(row(&table, "far").ends_with("worse") && row(&table, "lost").ends_with("not ranked"), "{table}");
-    assert!(table.contains("finished runs only") && table.contains("budget: 10 generator steps"), "{table}");
+    assert!(row(&table, "near").contains("2/3, 1 diverged") && row(&table, "far").contains(" 2.83 ("), "{table}");
+    assert!(table.contains("A diverged run counts as") && table.contains("budget: 10 generator steps"), "{table}");
+    assert!(table.contains("far differs from top in rate 0 (against 3)"), "{table}");
+}
+
+#[test]
+fn flags_stand_beside_the_verdict_in_every_format() {
+    let sandbox = scored("fid", &[("honest", &[5.0, 6.0]), ("cheat", &[1.0, 1.0])], |name, summary| {
+        summary.flags.extend((name == "cheat").then_some(Flag::Copies));
+    });
+    let texts =
+        [report(&sandbox), sandbox.read("report.html"), sandbox.read("summary.md"), sandbox.read("summary.tex")];
+    assert!(texts.iter().all(|text| text.contains("cheat: copies the training set on 2 of 2 seeds")));
 }
 
 #[test]
@@ -37,7 +50,7 @@ fn a_higher_score_can_be_the_better_one() {
     let table = report(&sandbox);
     assert_eq!(column(&sandbox, "summary.csv", "variant"), ["high", "low"]);
     assert_eq!(column(&sandbox, "summary.csv", "best_mean"), ["9", "2"]);
-    assert!(row(&table, "low").ends_with("too few seeds to tell"), "{table}");
+    assert!(row(&table, "low").ends_with("too few seeds"), "{table}");
 }
 
 #[test]
@@ -80,10 +93,10 @@ fn test_labels_never_choose_a_checkpoint() {
 
 #[test]
 fn variants_that_drop_modes_are_named() {
-    let sandbox = scored("modes", &[("whole", &[8.0, 8.0]), ("patchy", &[8.0, 6.0])], |_, _| {});
-    assert!(report(&sandbox).contains("patchy drops some of the 8 modes"));
+    let sandbox = scored("fair_modes", &[("whole", &[8.0, 8.0]), ("patchy", &[8.0, 6.0])], |_, _| {});
+    assert!(report(&sandbox).contains("patchy drops or starves some of the 8 modes"));
     let page = sandbox.read("report.html");
-    assert!(page.contains("drops modes on 1 of 2 seeds") && page.contains("covers all 8 modes"));
+    assert!(page.contains("drops or starves modes on 1 of 2 seeds") && page.contains("covers all 8 modes"));
 }
 
 #[test]

@@ -1,6 +1,9 @@
 //! `ganzoo eval`, and the scoring of runs.
 
+mod battery;
 mod cache;
+mod flags;
+mod offline;
 mod runs;
 mod sets;
 

@@ -1,3 +1,6 @@
+use ganzoo_core::random::stream;
+use ganzoo_core::tch::Device;
+use ganzoo_core::units::numbers;
 use ganzoo_tests::Sandbox;
 
 use crate::{eval, number, write_images, write_vectors};
@@ -69,23 +72,17 @@ fn bad_input_is_refused_with_the_reason() {
 }
 
 #[test]
-fn the_hub_can_be_a_mirror_and_a_wrong_file_from_it_is_refused() {
-    use std::io::{BufRead, BufReader, Write};
-    let server = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
-    let mirror = format!("http://{}/hub/", server.local_addr().unwrap());
-    let served = std::thread::spawn(move || {
-        let mut stream = server.accept().unwrap().0;
-        let lines: Vec<_> =
-            BufReader::new(&stream).lines().map(Result::unwrap).take_while(|it| !it.is_empty()).collect();
-        stream.write_all(b"HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nno").unwrap();
-        lines[0].clone()
-    });
+fn every_column_of_a_table_counts_alike() {
     let sandbox = Sandbox::default();
-    write_images(&sandbox, "images", 5, 60.0);
-    let mut command = sandbox.command("eval --real images/dark --fake images/light");
-    command.env("HF_ENDPOINT", mirror).env("NO_PROXY", "127.0.0.1");
-    ganzoo_tests::Outcome::of(&mut command).fails(2, &["checksum", "`random` needs no download"]);
-    assert!(served.join().unwrap().starts_with("GET /hub/timm/inception_v3.tv_in1k/resolve/main/model.safetensors"));
+    for (seed, name, varies) in [(0, "real", 1.0), (1, "good", 1.0), (1, "ruined", 0.0)] {
+        let draws = numbers(&stream(seed, "clients", Device::Cpu).normal(&[1000, 3]));
+        let row = |it: &[f64]| format!("{},{},{}\n", 5e4 + 2e4 * it[0], varies * (45.0 + 12.0 * it[1]), varies * it[2]);
+        sandbox
+            .write(&format!("{name}.csv"), format!("income,age,rate\n{}", String::from_iter(draws.chunks(3).map(row))));
+    }
+    let [good, ruined] = ["good", "ruined"]
+        .map(|name| eval(&sandbox, &format!("--real real.csv --fake {name}.csv --metrics swd,recall")));
+    assert!(number(&ruined, "swd") > 10.0 * number(&good, "swd") && number(&ruined, "recall") < 0.05, "{good}{ruined}");
 }
 
 #[test]

@@ -1,0 +1,3 @@
+//! Downloads of pretrained weights.
+
+pub mod hub;
