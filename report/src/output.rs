@@ -19,6 +19,8 @@ const SCRIPTS: [&str; 3] = [
     include_str!("../templates/charts.js"),
 ];
 
+const PARTIAL_PREFIX: &str = ".partial-";
+
 static TEMPLATES: LazyLock<Environment> = LazyLock::new(|| {
     let mut environment = Environment::new();
     environment.set_auto_escape_callback(|_| AutoEscape::Html);
@@ -38,7 +40,19 @@ pub fn render(template: &str, context: impl Serialize) -> String {
 
 /// Replaces a file in one move, so that a reader or a kill never meets half of it.
 pub fn save(folder: &Path, name: &str, contents: impl AsRef<[u8]>) -> Result<()> {
-    let (partial, path) = (folder.join(format!(".partial-{}-{name}", process::id())), folder.join(name));
+    let (partial, path) = (folder.join(format!("{PARTIAL_PREFIX}{}-{name}", process::id())), folder.join(name));
     let saved = fs::write(&partial, contents).and_then(|()| fs::rename(&partial, &path));
     saved.inspect_err(|_| drop(fs::remove_file(&partial))).with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Removes the files that a killed process had half written in `folder`.
+pub fn clear_leftovers(folder: &Path) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let name = entry.file_name().to_string_lossy().into_owned();
+        let writer = name.strip_prefix(PARTIAL_PREFIX).and_then(|rest| rest.split_once('-')?.0.parse::<u32>().ok());
+        if writer.is_some_and(|id| !Path::new(&format!("/proc/{id}")).exists()) {
+            // It does no harm where it cannot be removed.
+            let _ = fs::remove_file(entry.path());
+        }
+    }
 }

@@ -33,6 +33,7 @@ impl Plot {
 pub fn save<'a>(folder: &Path, plots: impl IntoIterator<Item = &'a Plot>) -> Result<()> {
     let within = folder.join(FOLDER);
     fs::create_dir_all(&within).with_context(|| format!("cannot make {}", within.display()))?;
+    [folder, &within].into_iter().for_each(output::clear_leftovers);
     let mut rows = vec![["plot", "series", "x", "y", "low", "high"].map(String::from).to_vec()];
     for Plot { name, chart, .. } in plots {
         let svg = chart.to_svg();

@@ -21,6 +21,8 @@ function showNearestFrame(run, share) {
   const distance = (frame) => Math.abs(frame.dataset.share - share);
   const nearest = frames.toSorted((a, b) => distance(a) - distance(b))[0];
   frames.forEach((frame) => (frame.hidden = frame !== nearest));
+  // Frames that are files are read once their seed is chosen, so that the slider does not flicker.
+  if (!run.hidden) frames.forEach((frame) => (frame.loading = "eager"));
   const step = nearest && `step ${Number(nearest.dataset.step).toLocaleString("en")}`;
   run.querySelector(".step").textContent = step ?? "";
 }
@@ -51,6 +53,7 @@ function setUpGallery(gallery) {
     chosen.onclick = () => {
       chips.forEach((chip) => press(chip, !differs(chip)));
       all(gallery, "div[data-seed]").forEach((run) => (run.hidden = differs(run)));
+      show();
     };
   }
   // A page that was sent without its folder makes do with the frames inside it.

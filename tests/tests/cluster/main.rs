@@ -106,7 +106,7 @@ fn a_requeued_task_resumes(cluster: &Cluster) {
     let describe = || cluster.client(&format!("squeue --noheader --jobs={task} --format=%T,%P,%l"));
     wait_until(200, || describe().trim() == "PENDING,other,10:00");
     cluster.submit(&sandbox, "").fails(2, &["still at work", "scancel"]);
-    assert!(!sandbox.path(OUT).join("report.html").exists(), "the report did not wait");
+    assert!(!sandbox.read(&format!("{OUT}/results.csv")).contains(",ok,"), "the report did not wait");
     cluster.client(&format!("scontrol release {task}"));
     // Slurm would hold a requeued job back for two minutes.
     cluster.client(&format!("scontrol update JobId={task} StartTime=now"));

@@ -160,7 +160,7 @@ def images_slider_moves_every_seed(page):
         page.locator(f"button[data-seed='{seed}']").first.click()
         for percent in [20, 60, 100]:
             slide(page, percent)
-            page.locator(".seed img:visible").evaluate_all("all => Promise.all(all.map(it => it.decode()))")
+            expect(page.locator(".seed img:visible")).to_have_count(6)
             assert shown_steps(page) == {str(percent // 10)}, (seed, percent)
 
 

@@ -21,7 +21,7 @@ fn stand_in(draft: &Draft) -> Dataset {
     }
 }
 
-/// The grid's combinations and the named variants, or else the spec's one run.
+/// The grid's combinations and the named variants, on each data set, or else the spec's one run.
 fn runs(base: Draft) -> Vec<Draft> {
     let block = |key: &str| base.get("compare").and_then(|it| it[key].as_object().cloned()).unwrap_or_default();
     let with = |mut draft: Draft, (key, value): (&String, &Value)| {
@@ -36,7 +36,11 @@ fn runs(base: Draft) -> Vec<Draft> {
         runs = runs.iter().flat_map(crossed).collect();
     }
     runs.extend(variants.values().map(|settings| settings.as_object().into_iter().flatten().fold(base.clone(), with)));
-    runs
+    let datasets = block("datasets");
+    let on_each = |run: &Draft| {
+        Vec::from_iter(datasets.values().map(|it| it.as_object().into_iter().flatten().fold(run.clone(), with)))
+    };
+    if datasets.is_empty() { runs } else { runs.iter().flat_map(on_each).collect() }
 }
 
 #[test]
