@@ -1,8 +1,9 @@
 //! From errors to exit statuses.
 
-use std::fmt;
+use std::io::ErrorKind::{FileTooLarge, QuotaExceeded, StorageFull};
 use std::panic::{self, AssertUnwindSafe};
 use std::process::ExitCode;
+use std::{fmt, io};
 
 use anyhow::Result;
 
@@ -22,18 +23,40 @@ impl std::error::Error for Failed {}
 pub fn catching<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|payload| {
         let text = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());
-        // libtorch appends its own stack.
-        let text = text.unwrap_or("unknown error").split("Exception raised from").next().unwrap_or_default();
-        Err(Failed(text.trim_end_matches("\\n").trim().into()).into())
+        Err(Failed(text.unwrap_or("unknown error").into()).into())
     })
+}
+
+fn wants_backtrace() -> bool {
+    std::env::var_os("RUST_BACKTRACE").is_some_and(|value| value != "0")
+}
+
+/// An error with its causes, without what tch and libtorch wrap around theirs, unless a backtrace is asked for.
+pub fn describe(error: &anyhow::Error) -> String {
+    let whole = format!("{error:#}");
+    if wants_backtrace() {
+        return whole;
+    }
+    let text = whole.split("Exception raised from").next().unwrap_or_default().split("C++ CapturedTraceback").next();
+    let text =
+        text.unwrap_or_default().replace("called `Result::unwrap()` on an `Err` value: ", "").replace("Torch(\"", "");
+    let text = text.trim_end_matches("\")").trim_end_matches("\\n").trim();
+    match text.contains("can't allocate memory") {
+        true => "out of memory; lower `train.batch`, `chains`, the networks' size or the number of samples".into(),
+        false => text.into(),
+    }
 }
 
 /// Runs a command: 0 if it is done, 1 if its work failed, 2 if its input was bad.
 pub fn exit_code(command: impl FnOnce() -> Result<()>) -> ExitCode {
-    if std::env::var_os("RUST_BACKTRACE").is_none() {
+    if !wants_backtrace() {
         panic::set_hook(Box::new(|_| {}));
     }
     let Err(error) = catching(command) else { return ExitCode::SUCCESS };
-    eprintln!("error: {error:#}");
-    ExitCode::from(if error.is::<Failed>() { 1 } else { 2 })
+    note!("error: {}", describe(&error));
+    let cannot_write = |cause: &io::Error| matches!(cause.kind(), StorageFull | QuotaExceeded | FileTooLarge);
+    let in_table = |error: &csv::Error| matches!(error.kind(), csv::ErrorKind::Io(cause) if cannot_write(cause));
+    let is_disk_full =
+        error.chain().any(|it| it.downcast_ref().is_some_and(cannot_write) || it.downcast_ref().is_some_and(in_table));
+    ExitCode::from(if error.is::<Failed>() || is_disk_full { 1 } else { 2 })
 }

@@ -1,11 +1,18 @@
 //! The commands of ganzoo. They know every plugin that is linked into the program, and name none.
 
+// These go on when a pipe is closed, where the standard library's would panic.
+#[macro_use(print, println)]
+extern crate anstream;
+#[macro_use(note)]
+extern crate ganzoo_core;
+
 pub mod commands;
 pub mod compare;
 pub mod run;
 
 mod drawing;
 mod failure;
+mod output;
 mod progress;
 mod specs;
 mod tensorboard;
@@ -40,6 +47,7 @@ pub struct Cli {
 pub fn main() -> ExitCode {
     let command = Cli::parse().command;
     ganzoo_core::torch::keep_freed_memory();
+    ganzoo_core::torch::yield_when_busy();
     // libtorch lets cuDNN round to TF32 unless told otherwise.
     ganzoo_core::torch::allow_tf32(false);
     failure::exit_code(|| {

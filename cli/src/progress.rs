@@ -30,7 +30,7 @@ impl Progress {
         if self.bar.is_hidden() && self.last_line.get().elapsed() > LINE_EVERY {
             self.last_line.set(Instant::now());
             let total = self.bar.length().unwrap_or(0);
-            eprintln!("{position}/{total}  {} left  {}", HumanDuration(self.bar.eta()), self.bar.message());
+            note!("{position}/{total}  {} left  {}", HumanDuration(self.bar.eta()), self.bar.message());
         }
     }
 

@@ -68,6 +68,6 @@ pub fn load(draft: &Draft) -> Result<(Spec, Dataset)> {
 
 /// Tells the user how `data` was read.
 pub fn noted(data: Dataset) -> Dataset {
-    data.notes.iter().for_each(|note| eprintln!("{note}"));
+    data.notes.iter().for_each(|note| note!("{note}"));
     data
 }

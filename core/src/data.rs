@@ -51,8 +51,19 @@ pub struct Dataset {
     pub sources: Arc<Vec<String>>,
     /// The true modes, if they are known.
     pub modes: Option<Arc<dyn Modes>>,
+    /// How the files' pixels became bytes.
+    pub pixels: PixelRule,
     /// What the user should know about how the files were read.
     pub notes: Vec<String>,
+}
+
+/// What was decided for a whole set of images, so that later input to a run can be read alike.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct PixelRule {
+    /// The values that became 0 and 255, if the pixels were not bytes.
+    pub range: Option<[f64; 2]>,
+    /// The colour that transparent pixels were laid over, if there were any.
+    pub background: Option<[u8; 3]>,
 }
 
 /// The known modes of a mixture.
@@ -133,6 +144,9 @@ pub struct DataInfo {
     pub classes: Vec<String>,
     /// The name of each column.
     pub columns: Vec<String>,
+    /// How the files' pixels became bytes.
+    #[serde(default)]
+    pub pixels: PixelRule,
     /// A hash of the training samples and labels.
     pub fingerprint: String,
 }
@@ -147,6 +161,7 @@ impl Dataset {
             columns: Vec::new(),
             sources: Arc::default(),
             modes: None,
+            pixels: PixelRule::default(),
             notes: Vec::new(),
         }
     }
@@ -166,6 +181,7 @@ impl Dataset {
             units: Units::fit(&self.train.samples),
             classes: self.classes.clone(),
             columns: self.columns.clone(),
+            pixels: self.pixels,
             fingerprint: fingerprint(std::iter::once(&self.train.samples).chain(&self.train.labels)),
         })
     }

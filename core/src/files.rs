@@ -46,3 +46,10 @@ pub fn cache_folder() -> Result<PathBuf> {
         .or_else(|| Some(dirs::cache_dir()?.join("ganzoo")))
         .context("this user has no cache folder; set GANZOO_CACHE")
 }
+
+/// Whether ganzoo keeps a run or a comparison in this folder.
+pub fn is_run_folder(path: &Path) -> bool {
+    let has = |name: &str| path.join(name).exists();
+    has("spec.yaml") && has("samples") && (has("checkpoints") || has("summary.json"))
+        || has("plan.json") && has("summary.tex")
+}

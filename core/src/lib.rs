@@ -12,10 +12,11 @@ pub mod augment;
 pub mod checkpoint;
 pub mod data;
 pub mod device;
-pub mod download;
 pub mod eval;
 pub mod files;
 pub mod game;
+pub mod interrupt;
+pub mod memory;
 pub mod model;
 pub mod nn;
 pub mod objective;
@@ -45,4 +46,13 @@ pub mod prelude {
     pub use crate::sampler::{Keeping, PosteriorSampler, SamplerSetup, SamplerSpec};
     pub use crate::schedule::{Schedule, Step};
     pub use crate::{choices, options, plugin};
+}
+
+/// Tells the user something on standard error. Unlike `eprintln!`, it goes on if nobody is listening.
+#[macro_export]
+macro_rules! note {
+    ($($arguments:tt)*) => {{
+        use ::std::io::Write as _;
+        let _ = writeln!(::std::io::stderr(), $($arguments)*);
+    }};
 }

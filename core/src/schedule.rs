@@ -8,8 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{choices, options};
 
-/// A generator step. A spec may give it as a share of the run, such as `50%`, which resolving makes absolute, so that
-/// extending a run never changes its past.
+/// A generator step. A spec may give it as a share of the run, such as `50%`, which resolving makes absolute.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(untagged)]
 pub enum Step {
@@ -59,7 +58,7 @@ choices! {
 }
 
 options! {
-    /// How the rate changes. Past `end`, as in an extended run, it stays at `floor` times the full rate.
+    /// How the rate changes. Past `end`, it stays at `floor` times the full rate.
     pub struct Schedule {
         /// Its shape.
         r#type: Curve = Curve::Linear,

@@ -61,6 +61,16 @@ impl Units {
         }
     }
 
+    /// The smallest type that keeps samples distinct: f64 if a column is far from 0 for its spread, as timestamps are.
+    pub fn kind(&self) -> Kind {
+        let Units::Columns { centre, spread } = self else { return Kind::Uint8 };
+        let loses_digits = |(centre, spread): (&f64, &f64)| match spread {
+            0.0 => f64::from(*centre as f32) != *centre && centre.abs() > 1e6,
+            _ => centre.abs() > 100.0 * spread,
+        };
+        if centre.iter().zip(spread).any(loses_digits) { Kind::Double } else { Kind::Float }
+    }
+
     /// 1 for each column that varies and 0 for each that is constant, if any is.
     pub fn varying_columns(&self) -> Option<Tensor> {
         let Units::Columns { spread, .. } = self else { return None };

@@ -17,7 +17,7 @@ fn main() {
     if let Some(headers) = &cuda_headers {
         build.define("GANZOO_CUDA", None).include(headers).include(headers.join("cccl"));
     }
-    build.files(["cpp/torch.cpp", "cpp/cuda.cpp", "cpp/tape.cpp"]).compile("ganzoo_torch");
+    build.files(["cpp/torch.cpp", "cpp/cuda.cpp", "cpp/tape.cpp", "cpp/allocations.cpp"]).compile("ganzoo_torch");
     if cuda_headers.is_some() {
         println!("cargo::rustc-link-lib=c10_cuda");
     }

@@ -1,4 +1,6 @@
-//! The binary version of CIFAR-10 and CIFAR-100.
+//! CIFAR-10 and CIFAR-100, in their binary version or Python's.
+
+mod pickled;
 
 use std::fs::File;
 use std::io;
@@ -18,10 +20,10 @@ use crate::splits;
 const PIXELS: i64 = 3 * 32 * 32;
 
 plugin! {
-    /// The binary version of CIFAR-10 or CIFAR-100, unpacked.
+    /// CIFAR-10 or CIFAR-100, unpacked: the binary version, or the Python version that torchvision downloads.
     ///
-    /// It trains on `data_batch_*.bin` or `train.bin`, and holds out `test_batch.bin` or `test.bin`. CIFAR-100 has its
-    /// fine labels.
+    /// It trains on `data_batch_*` or `train`, and holds out `test_batch` or `test`. CIFAR-100 has its fine labels. No
+    /// code in a pickled file is run.
     pub struct CifarSpec: Data("cifar") {
         /// The folder, or one batch.
         path: FilePath = FilePath::default(),
@@ -55,10 +57,18 @@ impl Edition {
 
 /// The batches in a folder, or in the folder that the archive unpacks to.
 pub fn batches(folder: &Path) -> Result<Vec<PathBuf>> {
-    binary::find(folder, &["cifar-10-batches-bin", "cifar-100-binary"], |name| {
-        let stem = name.strip_suffix(".bin").unwrap_or_default();
-        stem.starts_with("data_batch_") || matches!(stem, "test_batch" | "train" | "test")
-    })
+    let subfolders = ["cifar-10-batches-bin", "cifar-100-binary", "cifar-10-batches-py", "cifar-100-python"];
+    binary::find(folder, &subfolders, is_batch)
+}
+
+pub fn is_batch(name: &str) -> bool {
+    let stem = name.strip_suffix(".bin").unwrap_or(name);
+    let is_numbered = stem.strip_prefix("data_batch_").is_some_and(|number| number.parse::<u32>().is_ok());
+    is_numbered || matches!(stem, "test_batch" | "train" | "test")
+}
+
+fn is_pickled(batch: &Path) -> bool {
+    batch.extension().is_none()
 }
 
 /// Reads a folder, or one batch.
@@ -68,13 +78,11 @@ pub fn read(path: &Path) -> Result<Dataset> {
     } else {
         batches(path)?.into_iter().partition(|batch| name_of(batch).starts_with("test"))
     };
-    let first = train.first().with_context(|| {
-        format!(
-            "{} has no data_batch_1.bin or train.bin; CIFAR's binary version is needed, not Python's",
-            path.display()
-        )
-    })?;
+    let first = train
+        .first()
+        .with_context(|| format!("{} has no data_batch_1 or train, with or without .bin", path.display()))?;
     let names = match open_text(&first.with_file_name(Edition::of(first).names_file)) {
+        _ if is_pickled(first) => pickled::class_names(first).unwrap_or_default(),
         Ok(file) => io::read_to_string(file)?.split_whitespace().map(str::to_owned).collect(),
         Err(_) => Vec::new(),
     };
@@ -90,6 +98,9 @@ fn split(batches: &[PathBuf]) -> Result<Split> {
 
 /// The images and labels of one file.
 fn batch(path: &Path) -> Result<(Tensor, Tensor)> {
+    if is_pickled(path) {
+        return pickled::batch(path);
+    }
     let (file, Edition { label_bytes, classes, .. }) = (File::open(path)?, Edition::of(path));
     let (length, record) = (file.metadata()?.len() as i64, label_bytes + PIXELS);
     ensure!(

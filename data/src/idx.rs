@@ -42,7 +42,7 @@ pub fn is_images(name: &str) -> bool {
 
 /// The files of images in a folder, or where torchvision puts them.
 pub fn image_files(folder: &Path) -> Result<Vec<PathBuf>> {
-    let mut files = binary::find(folder, &["raw"], is_images)?;
+    let mut files = binary::find(folder, &["raw", "MNIST/raw", "FashionMNIST/raw"], is_images)?;
     // An unpacked copy sorts just before its archive.
     files.dedup_by_key(|file| name_of(file).trim_end_matches(".gz").to_owned());
     Ok(files)
@@ -72,7 +72,11 @@ pub fn read(path: &Path, classes: Vec<String>) -> Result<Dataset> {
 
 fn split(images: &Path) -> Result<Split> {
     let read = |path: &Path, axes| array(path, axes).with_context(|| format!("cannot read {}", path.display()));
-    let samples = read(images, 3)?.unsqueeze(3);
+    let mut samples = read(images, 3)?.unsqueeze(3);
+    // EMNIST alone stores its images column by column.
+    if name_of(images).to_lowercase().starts_with("emnist") {
+        samples = samples.transpose(1, 2).contiguous();
+    }
     let name = name_of(images).trim_end_matches(".gz").replace("images", "labels").replace("idx3", "idx1");
     let beside = [format!("{name}.gz"), name].map(|name| images.with_file_name(name));
     let Some(file) = beside.iter().find(|file| file.is_file() && *file != images) else {

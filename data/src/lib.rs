@@ -1,6 +1,7 @@
 //! Sources of real samples: generated mixtures, files, and public data sets by name.
 #![warn(missing_docs)]
 
+mod archive;
 mod binary;
 mod cache;
 mod cifar;
@@ -15,5 +16,5 @@ mod splits;
 mod table;
 
 pub use npy::write_npy;
-pub use open::{is_array, open, open_for};
+pub use open::{is_array, is_part_of_folder, open, open_all_for, open_for};
 pub use published::Published;

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use std::{env, io};
 
 use ganzoo_core::data::{DataSpec, Dataset};
-use ganzoo_core::download::{Checksum, fetch};
 use ganzoo_core::files::{PARTIAL_PREFIX, cache_folder};
 use ganzoo_core::prelude::*;
+use ganzoo_download::{Checksum, fetch};
 
 use crate::images::Fit;
 use crate::{binary, cifar, idx};

@@ -1,20 +1,16 @@
 //! Files of the Hugging Face hub, through its own client and its own cache.
 
 use std::fs::File;
-use std::io;
 use std::path::PathBuf;
 use std::pin::pin;
-use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use hf_hub::HFClient;
 use hf_hub::progress::{DownloadEvent, ProgressEvent, ProgressHandler};
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use sha2::{Digest, Sha256};
+use indicatif::ProgressBar;
 
-/// How long the hub may stay silent. A firewall that drops packets gives no other sign.
-const PATIENCE: Duration = Duration::from_secs(30);
-const ATTEMPTS: usize = 3;
+use crate::{ATTEMPTS, Checksum, PATIENCE, announce};
+
 const FILE: &str = "model.safetensors";
 
 /// A model's weights, at one commit.
@@ -36,11 +32,9 @@ impl Weights {
         runtime.shutdown_background();
         let path = path?;
 
-        let mut hasher = Sha256::new();
-        io::copy(&mut File::open(&path)?, &mut hasher)?;
         let shown = path.canonicalize()?;
-        let is_whole = format!("{:x}", hasher.finalize()) == self.sha256;
-        ensure!(is_whole, "{} has the wrong checksum; delete it and try again", shown.display());
+        let verified = Checksum::Sha256(self.sha256).verify(&File::open(&path)?);
+        verified.with_context(|| format!("{} is damaged; delete it and try again", shown.display()))?;
         Ok(path)
     }
 
@@ -57,9 +51,7 @@ impl Weights {
             "they are not cached, and HF_HUB_OFFLINE is set"
         );
 
-        eprintln!("downloading {}", self.model);
-        let style = ProgressStyle::with_template("{wide_bar} {bytes} of {total_bytes}, {eta} left")?;
-        let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
+        let bar = announce(self.model);
         for attempt in 1..=ATTEMPTS {
             let mut transfer = pin!(request().progress(Meter(bar.clone())).send());
             loop {

@@ -15,6 +15,8 @@ pub struct Span {
 impl Span {
     /// These rows of `tensor`, as a view.
     pub fn of(self, tensor: &Tensor) -> Tensor {
+        // Every long loop over samples comes through here.
+        ganzoo_core::interrupt::poll();
         tensor.narrow(0, self.start, self.length)
     }
 

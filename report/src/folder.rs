@@ -19,9 +19,9 @@ pub struct Run {
 impl Run {
     pub fn read(folder: &Path) -> Result<Self> {
         let summary = Summary::read(folder)?;
-        // A run that failed at once has no log, and one that was killed may end in half a line.
+        // A run that failed at once has no log.
         let log = fs::read(folder.join("metrics.jsonl")).unwrap_or_default();
-        let lines = serde_json::Deserializer::from_slice(&log).into_iter().map_while(Result::ok).collect();
+        let lines = Line::each_in(&log).filter_map(|(_, line)| line).collect();
         Ok(Self { folder: folder.into(), summary, lines })
     }
 

@@ -24,6 +24,6 @@ mod text;
 pub use chart::{Axis, Chart, Series};
 pub use comparison::write_comparison;
 pub use flags::Flag;
-pub use records::{Floor, Line, MapPoint, Status, Summary};
+pub use records::{Floor, FromNewerRelease, Line, MapPoint, Status, Summary};
 pub use run::write_run;
 pub use text::csv_text;

@@ -1,7 +1,7 @@
 //! The records that a run folder holds: `summary.json` and the lines of `metrics.jsonl`.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::{fmt, fs};
 
 use anyhow::{Context, Result, ensure};
@@ -68,6 +68,11 @@ pub struct Summary {
     pub flags: Vec<Flag>,
     /// Why the run has no scores, though its spec asks for some.
     pub unscored: Option<String>,
+    /// Where the run was, so that files which move along with it can be found.
+    pub folder: Option<PathBuf>,
+    /// The spec's steps that are shares of its length, by their dotted keys.
+    #[serde(default)]
+    pub shares: BTreeMap<String, String>,
     /// Kept generator weights on their first two principal components, oldest first.
     #[serde(default)]
     pub weight_map: Vec<MapPoint>,
@@ -98,12 +103,22 @@ fn correct_subset_size(summary: &mut Value) {
     }
 }
 
+/// A record whose format this release does not know.
+#[derive(Debug)]
+pub struct FromNewerRelease;
+
+impl fmt::Display for FromNewerRelease {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("it was written by a newer ganzoo")
+    }
+}
+
 /// Reads a record, which `migrate` brings up to date if an earlier release wrote it.
 pub(crate) fn read_json<T: DeserializeOwned>(path: &Path, migrate: fn(&mut Value)) -> Result<T> {
     let read = || -> Result<T> {
         let mut record: Value = serde_json::from_slice(&fs::read(path)?)?;
         let format = record["format"].as_u64().context("it has no format number")?;
-        ensure!(format <= Summary::FORMAT, "it was written by a newer ganzoo");
+        ensure!(format <= Summary::FORMAT, FromNewerRelease);
         migrate(&mut record);
         Ok(serde_json::from_value(record)?)
     };
@@ -146,6 +161,14 @@ pub struct Line {
     /// Scores of the samples.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty", deserialize_with = "finite_values")]
     pub eval: BTreeMap<String, f64>,
+}
+
+impl Line {
+    /// Each line of a log, with what it holds. An editor may have left blank or damaged ones, and a kill half of one.
+    pub fn each_in(log: &[u8]) -> impl Iterator<Item = (&[u8], Option<Line>)> {
+        log.split_inclusive(|&byte| byte == b'\n')
+            .map(|text| (text, serde_json::from_slice(text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text)).ok()))
+    }
 }
 
 /// JSON has no NaN or infinity. They are written as `null`, and read as absent.

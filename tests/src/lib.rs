@@ -115,7 +115,18 @@ impl Sandbox {
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(binary());
         command.args(arguments.split_whitespace()).current_dir(self.0.path());
-        command.env_remove("LD_LIBRARY_PATH").env_remove("LIBTORCH").env("GANZOO_CACHE", self.path(".cache"));
+        command
+            .env_remove("LD_LIBRARY_PATH")
+            .env_remove("LIBTORCH")
+            .env_remove("RUST_BACKTRACE")
+            .env("GANZOO_CACHE", self.path(".cache"));
+        command
+    }
+
+    /// A shell script in this folder, in which `$0` is `ganzoo`.
+    pub fn shell(&self, script: &str) -> Command {
+        let mut command = Command::new("sh");
+        command.args(["-c", script]).arg(binary()).current_dir(self.0.path()).env("GANZOO_CACHE", self.path(".cache"));
         command
     }
 

@@ -3,6 +3,7 @@
 use anyhow::Result;
 use ganzoo_core::device;
 
+use crate::run::memory;
 use crate::specs::{self, SpecArgs};
 
 #[derive(clap::Args)]
@@ -17,9 +18,10 @@ pub fn run(args: Args) -> Result<()> {
     if draft.get("compare").is_some() {
         return crate::compare::check(&draft);
     }
-    let (spec, _) = specs::load(&draft)?;
-    if let Err(error) = device::choose(&spec.device) {
-        eprintln!("note: on this machine, {error}");
+    let (spec, data) = specs::load(&draft)?;
+    match device::choose(&spec.device) {
+        Ok(device) => note!("{}", memory::describe(memory::needed(&spec, &data, &data.info()?, device)?)),
+        Err(error) => note!("note: on this machine, {error}"),
     }
     print!("{}", spec.to_yaml()?);
     Ok(())

@@ -88,19 +88,19 @@ pub fn run(args: Args) -> Result<()> {
 
 fn score_run(args: &Args, dir: &Path) -> Result<(Scores, Value)> {
     let gan = RunFolder::open(dir)?.gan()?;
-    let spec = args.spec(json!(gan.spec.eval))?;
+    let stored = crate::run::stored::relocated(&gan.spec, dir)?;
+    let spec = args.spec(json!(stored.eval))?;
     drawing::check_count(&gan, spec.samples, "ask for fewer with -n")?;
     let ensemble = drawing::generators(&gan, args.chain)?;
 
     let real = match &args.real {
         Some(path) => noted(ganzoo_data::open_for(path, &gan.data)?),
-        None => {
-            noted(gan.spec.data.load().context("cannot load the run's data; if it has moved, name it with --real")?)
-        }
+        None => noted(stored.data.load().context("cannot load the run's data; if it has moved, name it with --real")?),
     };
-    if args.real.is_none() && real.info()?.fingerprint != gan.data.fingerprint {
-        eprintln!("warning: the data has changed since this run trained on it");
-    }
+    ensure!(
+        args.real.is_some() || real.info()?.fingerprint == gan.data.fingerprint,
+        "the data has changed since this run trained on it; to score against it as it is now, name it with --real"
+    );
     let evaluator = args.evaluator(spec, &real)?;
     let mut protocol = evaluator.protocol();
     protocol["step"] = json!(gan.step);
@@ -117,10 +117,7 @@ fn score_sets(args: &Args, real: &Path, fake: &Path) -> Result<(Scores, Value)> 
         draft.apply("eval.metrics", &json!(spec.metrics), "eval.metrics");
         spec.features = args.spec(json!({"features": draft.recommendations(&real)["eval"]["features"]}))?.features;
     }
-    let fake = noted(match real.columns.is_empty() {
-        true => ganzoo_data::open(fake, Some(real.shape()))?,
-        false => ganzoo_data::open_for(fake, &real.info()?)?,
-    });
+    let fake = noted(ganzoo_data::open_for(fake, &real.info()?)?);
     spec.samples = fake.train.count();
     let evaluator = args.evaluator(spec, &real)?;
     let asked = fake.train.labels.as_ref().filter(|_| fake.classes == real.classes);
@@ -159,7 +156,7 @@ impl Args {
             if spec.metrics.is_empty() {
                 return Err(refusals.remove(0));
             }
-            refusals.iter().for_each(|refusal| eprintln!("note: {refusal:#}"));
+            refusals.iter().for_each(|refusal| note!("note: {refusal:#}"));
         }
         Evaluator::new(&spec, real, device::choose(&self.device)?)
     }

@@ -39,14 +39,13 @@ pub fn run(args: Args) -> Result<()> {
     };
     let gan = RunFolder::open(&args.dir)?.gan()?;
     let ensemble = drawing::generators(&gan, args.chain)?;
-    let folder = args.out.parent().unwrap_or(&args.out);
-    fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;
+    crate::output::prepare(&args.out, &args.dir, &gan.spec, &[])?;
     write(&args.out, &gan, &ensemble)?;
 
     let (members, classes) = (ensemble.members.len(), ensemble.model.layout.classes);
     let what = if members == 1 { "the generator".into() } else { format!("a mixture of {members} generators") };
     let classes = if classes > 0 { format!(" and classes [N] from 0 to {}", classes - 1) } else { String::new() };
-    eprintln!("wrote {what} to {}; it takes latents [N, {}]{classes}", args.out.display(), ensemble.model.latent);
+    note!("wrote {what} to {}; it takes latents [N, {}]{classes}", args.out.display(), ensemble.model.latent);
     Ok(())
 }
 
@@ -141,7 +140,7 @@ impl<'a> Mixture<'a> {
         let (outputs, rows): (Vec<_>, Vec<_>) = (0..self.ensemble.members.len() as i64).map(generate).unzip();
         let output = Tensor::cat(&outputs, 0).index_select(0, &Tensor::cat(&rows, 0).argsort(0, false));
         match &self.columns {
-            Some([centre, spread]) => (output * spread + centre).to_kind(Kind::Float),
+            Some([centre, spread]) => (output * spread + centre).to_kind(self.ensemble.units.kind()),
             None => self.ensemble.units.to_data(&output),
         }
     }

@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use anyhow::{Context, Result, bail, ensure};
 use ganzoo_core::files;
@@ -61,11 +62,17 @@ pub fn run(Args { kind: Scaffold::Objective, name }: Args) -> Result<()> {
     fs::rename(draft.path().join(&name), root.join(&folder)).with_context(|| format!("cannot create {folder}"))?;
     files::save(&root.join(MANIFEST), manifest)?;
     files::save(&root.join(PLUGIN_LIST), list)?;
+    // `make` builds with `--locked`, which refuses a lock file that lacks the new crate.
+    let updated =
+        Command::new("cargo").args(["update", "--workspace", "--offline", "--quiet"]).current_dir(&root).output();
+    if !updated.is_ok_and(|output| output.status.success()) {
+        note!("Cargo.lock lacks the new crate until you run `cargo update --workspace`.");
+    }
 
     println!("{}", root.join(&folder).display());
-    eprintln!(
+    note!(
         "Added it to {MANIFEST} and {PLUGIN_LIST}. Write your losses in {folder}/src/lib.rs, then from {}:\n  \
-         cargo build --release\n  \
+         make build\n  \
          target/release/ganzoo verify {name}\n  \
          target/release/ganzoo list --reference docs/reference",
         root.display()

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use ganzoo_core::files;
 use ganzoo_core::tch::Tensor;
 use ganzoo_core::train::Classifier;
@@ -27,15 +27,8 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let gan = RunFolder::open(&args.dir)?.gan()?;
     let (classifier, known) = (Classifier::of(&gan)?, &gan.data);
-    let data = noted(ganzoo_data::open_for(&args.data, known)?);
-
-    ensure!(
-        data.shape() == known.shape,
-        "{} holds {}, and the run takes {}",
-        args.data.display(),
-        data.shape(),
-        known.shape
-    );
+    crate::output::prepare(&args.out, &args.dir, &gan.spec, &[&args.data])?;
+    let data = noted(ganzoo_data::open_all_for(&args.data, known)?);
 
     let prediction = classifier.predict(&data.train.samples);
     let labels = numbers(&prediction.probabilities.argmax(1, false));
@@ -53,6 +46,6 @@ pub fn run(args: Args) -> Result<()> {
         }
         Ok(table.flush()?)
     })?;
-    eprintln!("wrote {} predictions to {}", labels.len(), args.out.display());
+    note!("wrote {} predictions to {}", labels.len(), args.out.display());
     Ok(())
 }

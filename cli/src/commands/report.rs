@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
-use ganzoo_report::plan;
+use anyhow::{Context, Result, ensure};
+use ganzoo_report::plan::{self, Plan};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  ganzoo report runs/demo")]
@@ -14,6 +14,7 @@ pub struct Args {
 
 pub fn run(Args { dir }: Args) -> Result<()> {
     if dir.join(plan::FILE).is_file() {
+        Plan::read(&dir).context("`ganzoo compare` with the same spec writes a damaged plan again")?;
         return crate::compare::report(&dir);
     }
     ensure!(dir.join("summary.json").is_file(), "{} holds neither a run nor a comparison", dir.display());

@@ -7,7 +7,7 @@ use ganzoo_core::device;
 use ganzoo_core::spec::Draft;
 use serde_json::json;
 
-use crate::run::{self, RunFolder};
+use crate::run::{self, RunFolder, stored};
 use crate::specs::{self, Overrides};
 
 #[derive(clap::Args)]
@@ -22,9 +22,19 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let folder = RunFolder::open(&args.dir)?.lock()?;
     // What the stored spec leaves empty stays so, whatever today's rules recommend.
-    let stored = Draft::read(&folder.spec_path())?.with_defaults(json!({}));
-    let (spec, data) = specs::load(&args.overrides.apply(stored.clone())?)?;
-    run::check_continues(&stored.resolve(&data)?, &spec)?;
+    let mut draft = Draft::read(&folder.spec_path())?.with_defaults(json!({}));
+    for (key, path) in stored::moved_files(&json!({"data": draft.get("data"), "eval": draft.get("eval")}), &args.dir) {
+        draft.apply(&key, &json!(path), &key);
+    }
+    let (_, data) = specs::load(&args.overrides.apply(draft.clone())?)?;
+    let before = draft.resolve(&data)?;
+    // A schedule that was a share of the run stays one, or a longer run would idle at its last, low rate.
+    for (key, share) in stored::shares(&before, &data, &args.dir) {
+        draft.apply(&key, &json!(share), &key);
+    }
+    let spec = args.overrides.apply(draft)?.resolve(&data)?;
+    run::check_continues(&before, &spec)?;
     let (device, info) = (device::choose(&spec.device)?, data.info()?);
+    run::memory::needed(&spec, &data, &info, device)?;
     run::in_foreground(run::Job { folder, spec, data, info, device, needs_scores: false })
 }

@@ -29,6 +29,7 @@ pub fn run(args: Args) -> Result<()> {
     let (spec, data) = specs::load(&draft)?;
     let device = device::choose(&spec.device)?;
     let info = data.info()?;
+    run::memory::needed(&spec, &data, &info, device)?;
     let folder = match &args.out {
         Some(path) => RunFolder::create(path)?,
         None => RunFolder::create_numbered(&args.spec.default_out())?,

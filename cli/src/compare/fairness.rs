@@ -69,10 +69,17 @@ impl SharedNetworks {
 
     /// The draft with its defaults settled, once every variant has been included.
     pub fn settle(&mut self, varied: &Varied, data: &Dataset, fingerprint: &str) -> Draft {
-        let mut defaults = varied.choices.recommendations(data);
-        for network in NETWORKS {
-            defaults[network] = self.of(fingerprint, network, &defaults[network]).clone();
+        let own = varied.choices.recommendations(data);
+        let networks = NETWORKS.map(|network| (network, self.of(fingerprint, network, &own[network]).clone()));
+        // The rates must suit the networks that all variants get, as if the shared spec had asked for them.
+        let mut choices = varied.choices.clone();
+        for (network, shared) in &networks {
+            let mut block = choices.get(network).cloned().unwrap_or_default();
+            add_missing(&mut block, shared);
+            choices.apply(network, &block, network);
         }
+        let mut defaults = choices.recommendations(data);
+        networks.into_iter().for_each(|(network, shared)| defaults[network] = shared);
         varied.whole.clone().with_defaults(defaults)
     }
 

@@ -34,13 +34,13 @@ pub fn train(stage: Stage, plan: &Plan, out: &Path, library: &Library, pool: &Po
     let (tasks, specs): (Vec<_>, Vec<_>) = queue.into_iter().map(|(_, task, spec)| (task, spec)).unzip();
     let kind = if stage == Stage::Tuning { "tuning runs" } else { "runs" };
     let (all, at_once) = (stage.tasks(plan, out).len(), pool.jobs.min(tasks.len()));
-    eprintln!("training {} of {all} {kind}, {at_once} at a time, in {}", tasks.len(), out.display());
+    note!("training {} of {all} {kind}, {at_once} at a time, in {}", tasks.len(), out.display());
 
     let reached: Vec<AtomicU64> = tasks.iter().map(|task| task.summary(out).map_or(0, |it| it.step).into()).collect();
     let progress = Progress::new(specs.iter().map(|spec| spec.train.steps).sum());
     let work = |index: usize, device| {
         let note = |step, _: &Summary| reached[index].store(step, Ordering::Relaxed);
-        let summary = tasks::train(&out.join(&tasks[index].place), &specs[index], library, device, pool.stop, &note);
+        let summary = tasks::train(&out.join(&tasks[index].place), &specs[index], library, device, &note);
         reached[index].store(specs[index].train.steps, Ordering::Relaxed);
         summary
     };
@@ -52,7 +52,7 @@ pub fn train(stage: Stage, plan: &Plan, out: &Path, library: &Library, pool: &Po
     let failures = results.into_iter().filter_map(|(index, result)| {
         let reason = match result {
             Ok(summary) => summary.message.filter(|_| summary.status == Status::Failed)?,
-            Err(error) => format!("{error:#}"),
+            Err(error) => crate::failure::describe(&error),
         };
         Some(format!("{}: {reason}", tasks[index].place.display()))
     });

@@ -21,11 +21,11 @@ mod tasks;
 
 use std::fs::{self, File};
 use std::path::Path;
-use std::sync::atomic::Ordering;
 
 use anyhow::{Result, ensure};
+use ganzoo_core::memory::{Room, unused};
 use ganzoo_core::spec::Draft;
-use ganzoo_core::{device, files};
+use ganzoo_core::{device, files, interrupt};
 use ganzoo_report::plan::{self, Budget, Plan};
 pub use options::Compare;
 pub(crate) use slurm::run_task;
@@ -37,7 +37,7 @@ use self::planning::Planner;
 use self::pool::Pool;
 use self::tasks::Stage;
 use crate::failure::Failed;
-use crate::run::{lock_folder, stop_flag};
+use crate::run::{lock_folder, memory, stop_at_signals};
 
 const MAX_FAILURES_LISTED: usize = 10;
 
@@ -60,7 +60,11 @@ pub fn check(draft: &Draft) -> Result<()> {
             print!("--- # {}{setting}\n{}", variant.name, spec.to_yaml()?);
         }
     }
-    eprintln!("{} variants, {} runs", design.variants.len(), planner.run_count());
+    // A cluster's nodes have other memory than this machine.
+    if draft.get("compare").is_some_and(|block| block.get("slurm").is_none()) {
+        note!("{}", memory::describe(planner.most_memory()?));
+    }
+    note!("{} variants, {} runs", design.variants.len(), planner.run_count());
     Ok(())
 }
 
@@ -72,7 +76,8 @@ pub(crate) fn run(draft: &Draft, title: &str, out: &Path, venue: Venue, redo: &R
     let (jobs, threads) = match venue {
         Venue::Local(jobs) => {
             let jobs = jobs.unwrap_or(Pool::default_jobs(planner.specs.iter().flatten())?).min(planner.run_count());
-            (jobs, (device::cores() / jobs).max(1))
+            let jobs = jobs_that_fit(jobs, planner.most_memory()?);
+            (jobs, (device::cores() / jobs).clamp(1, device::threads()))
         }
         Venue::Slurm => {
             let reason = "a budget of seconds is timed where `compare` runs, which is not where Slurm would train";
@@ -84,11 +89,10 @@ pub(crate) fn run(draft: &Draft, title: &str, out: &Path, venue: Venue, redo: &R
     planner.fetch_features()?;
     let _lock = claim(out)?;
     slurm::check_idle(out)?;
-    let earlier = out.join(plan::FILE).exists().then(|| Plan::read(out)).transpose()?;
-    let new = planner.inherit(earlier.as_ref())?;
+    let new = planner.inherit(earlier_plan(out)?, out)?;
     planner.share_threads(threads)?;
-    let stop = stop_flag()?;
-    let pool = Pool { jobs, stop: &stop };
+    stop_at_signals()?;
+    let pool = Pool { jobs };
     if let Some(Budget::Seconds(seconds)) = design.budget {
         pilot::set_steps(&mut planner, &new, seconds, &library, &pool)?;
     }
@@ -100,7 +104,7 @@ pub(crate) fn run(draft: &Draft, title: &str, out: &Path, venue: Venue, redo: &R
     files::save(&out.join(plan::FILE), serde_json::to_string_pretty(&plan)? + "\n")?;
 
     if Stage::ALL.iter().all(|stage| stage.missing(&plan, out).is_empty()) {
-        eprintln!("every run is already done; `--redo VARIANT` trains one again");
+        note!("every run is already done; `--redo VARIANT` trains one again");
         return report(out);
     }
     // Each run's page links to this one.
@@ -120,13 +124,30 @@ pub(crate) fn report(out: &Path) -> Result<()> {
     Ok(())
 }
 
+/// As many of `jobs` runs as there is room for, if each takes this many `bytes`.
+fn jobs_that_fit(jobs: usize, bytes: u64) -> usize {
+    let fitting = (Room::find().bytes.min(unused()) / bytes.max(1)).clamp(1, jobs as u64) as usize;
+    if fitting < jobs {
+        note!("memory holds {fitting} of {jobs} runs at a time");
+    }
+    fitting
+}
+
+/// The folder's plan, unless it has none or a damaged one, which the spec and the runs can stand in for.
+fn earlier_plan(out: &Path) -> Result<Option<Plan>> {
+    match Plan::read(out) {
+        Err(error) if error.is::<ganzoo_report::FromNewerRelease>() => Err(error),
+        plan => Ok(plan.ok()),
+    }
+}
+
 /// Locks a folder that is new, empty or a comparison's.
 fn claim(out: &Path) -> Result<File> {
     let is_ours = |name: &str| name == ".lock" || name.starts_with(files::PARTIAL_PREFIX);
     let mut entries = fs::read_dir(out).into_iter().flatten().flatten();
     let is_vacant = entries.all(|entry| is_ours(&entry.file_name().to_string_lossy()));
     ensure!(
-        is_vacant || out.join(plan::FILE).exists(),
+        is_vacant || out.join(plan::FILE).exists() || [".lock", "summary.tex"].iter().all(|it| out.join(it).exists()),
         "{} is not empty, and holds no comparison; choose another --out",
         out.display()
     );
@@ -136,7 +157,7 @@ fn claim(out: &Path) -> Result<File> {
 fn train_here(plan: &Plan, out: &Path, library: &Library, pool: &Pool) -> Result<()> {
     let mut failures = Vec::new();
     for stage in Stage::ALL {
-        if !pool.stop.load(Ordering::Relaxed) {
+        if !interrupt::requested() {
             failures.extend(local::train(stage, plan, out, library, pool)?);
         }
     }
@@ -144,7 +165,7 @@ fn train_here(plan: &Plan, out: &Path, library: &Library, pool: &Pool) -> Result
     if !failures.is_empty() {
         faults.insert(0, format!("{} of the runs failed; the same command tries them again", failures.len()));
     }
-    if pool.stop.load(Ordering::Relaxed) && !Stage::Reported.missing(plan, out).is_empty() {
+    if interrupt::requested() && !Stage::Reported.missing(plan, out).is_empty() {
         faults.push("stopped, with a checkpoint of each run under way; the same command continues".into());
     }
     faults.extend(report(out).err().map(|error| format!("{error:#}")));

@@ -30,7 +30,7 @@ pub fn set_steps(
     if places.is_empty() {
         return Ok(());
     }
-    eprintln!("timing {} settings", places.len());
+    note!("timing {} settings", places.len());
     let specs: Vec<Spec> = places.iter().map(|&(row, column)| planner.specs[row][column].clone()).collect();
     let length = (SHARE * seconds).clamp(BOUNDS.0, BOUNDS.1);
     let rates = pool.run(&specs, |index, device| steps_per_second(&specs[index], library, device, length), |_| {})?;

@@ -1,12 +1,15 @@
 //! Turns a design into a plan, in which every spec is resolved.
 
 use std::collections::BTreeSet;
+use std::fs;
+use std::iter::repeat;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use ganzoo_core::eval;
 use ganzoo_core::spec::{Draft, Problems, Spec};
 use ganzoo_core::tch::Device;
 use ganzoo_core::train::Gan;
+use ganzoo_core::{device, eval};
 use ganzoo_report::Summary;
 use ganzoo_report::plan::{self, Budget, Plan, Tuning, Variant};
 use serde_json::json;
@@ -17,7 +20,7 @@ use super::design::Design;
 use super::library::Library;
 use super::names;
 use super::tasks::changed_keys;
-use crate::run::default_threads;
+use crate::run::{default_threads, memory};
 
 /// The key that a fault of the steps that a budget gives is reported at.
 const BUDGET: &str = "compare.budget";
@@ -66,19 +69,53 @@ impl<'a> Planner<'a> {
         Ok(())
     }
 
-    /// Takes from an earlier plan what was measured or chosen for each candidate that has not changed since: its steps
-    /// under a budget of seconds, and its threads. Returns the places of the candidates that are new.
-    pub fn inherit(&mut self, earlier: Option<&Plan>) -> Result<Vec<(usize, usize)>> {
-        let mut new = Vec::new();
+    /// The most memory that one run adds to the process, or an error if one does not fit.
+    pub fn most_memory(&self) -> Result<u64> {
+        let (mut most, mut seen) = (0, BTreeSet::new());
+        for (variant, spec) in
+            self.design.variants.iter().zip(&self.specs).flat_map(|(it, specs)| repeat(it).zip(specs))
+        {
+            let Spec { data, generator, critic, chains, labels, augment, eval, speed, .. } = spec;
+            // Rates and weights, which tuning varies most, take no memory.
+            let plugins = [spec.objective.name(), spec.sampler.name(), spec.critic_sampler.name()];
+            let regularizers: Vec<_> = spec.regularizers.iter().map(|it| it.name()).collect();
+            let size = json!([
+                data,
+                generator,
+                critic,
+                chains,
+                labels,
+                augment,
+                eval,
+                speed,
+                plugins,
+                regularizers,
+                spec.train.batch
+            ]);
+            if let Ok(device) = device::choose(&spec.device)
+                && seen.insert(size.to_string())
+            {
+                let (data, info) = self.library.get(data)?;
+                most = most
+                    .max(memory::needed(spec, &data, &info, device).with_context(|| format!("in `{}`", variant.name))?);
+            }
+        }
+        Ok(most)
+    }
+
+    /// Takes from an earlier plan, or without one from the runs in `out`, what was measured or chosen for each candidate
+    /// that has not changed since: its steps under a budget of seconds, and its threads. Returns the places of the
+    /// candidates that are new.
+    pub fn inherit(&mut self, earlier: Option<Plan>, out: &Path) -> Result<Vec<(usize, usize)>> {
+        let (earlier, mut new) = (earlier.map_or_else(|| self.recover(out), Ok)?, Vec::new());
         for (row, (own, candidates)) in self.design.variants.iter().zip(&self.candidates).enumerate() {
-            let variant = earlier.and_then(|plan| plan.variants.iter().find(|variant| variant.name == own.name));
+            let variant = earlier.variants.iter().find(|variant| variant.name == own.name);
             for (column, Candidate { name, draft }) in candidates.iter().enumerate() {
                 let candidate = variant.and_then(|it| it.candidates.iter().find(|candidate| candidate.name == *name));
                 let before = candidate.and_then(|it| serde_json::from_value::<Spec>(it.spec.clone()).ok());
                 let mut spec = self.specs[row][column].clone();
                 let is_timed = matches!(self.design.budget, Some(Budget::Seconds(_)));
-                let before =
-                    before.filter(|_| !is_timed || earlier.is_some_and(|plan| plan.budget == self.design.budget));
+                let before = before.filter(|_| !is_timed || earlier.budget == self.design.budget);
                 if let Some(before) = before.as_ref().filter(|_| is_timed) {
                     spec = resolve(draft, self.library, Some(before.train.steps))?;
                 }
@@ -93,6 +130,25 @@ impl<'a> Planner<'a> {
             }
         }
         Ok(new)
+    }
+
+    /// The plan that the runs in `out` were trained by, as far as their own specs tell.
+    fn recover(&self, out: &Path) -> Result<Plan> {
+        let mut plan = self.plan("")?;
+        for variant in &mut plan.variants {
+            let places = variant.candidates.iter().map(|candidate| match &plan.tuning {
+                Some(tuning) => tuning.seeds.iter().map(|&seed| variant.tuning_folder(candidate, seed)).collect(),
+                None => plan.seeds.iter().map(|&seed| variant.run_folder(seed)).collect(),
+            });
+            let places: Vec<Vec<PathBuf>> = places.collect();
+            let read = |place: &PathBuf| {
+                serde_saphyr::from_str(&fs::read_to_string(out.join(place).join("spec.yaml")).ok()?).ok()
+            };
+            for (candidate, places) in variant.candidates.iter_mut().zip(places) {
+                candidate.spec = places.iter().find_map(read).unwrap_or_default();
+            }
+        }
+        Ok(plan)
     }
 
     /// Gives each run that has no thread count this many, unless its model is too small to gain from them.

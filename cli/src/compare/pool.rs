@@ -1,14 +1,14 @@
 //! Threads that take runs in turn, spread over this machine's GPUs.
 
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
 use anyhow::Result;
-use ganzoo_core::device;
 use ganzoo_core::spec::{Precision, Spec};
 use ganzoo_core::tch::{Cuda, Device};
+use ganzoo_core::{device, interrupt};
 
 use crate::failure::catching;
 
@@ -18,12 +18,11 @@ const TICK: Duration = Duration::from_millis(200);
 /// libtorch's kernels expect a main thread's stack.
 const STACK_BYTES: usize = 8 << 20;
 
-pub struct Pool<'a> {
+pub struct Pool {
     pub jobs: usize,
-    pub stop: &'a AtomicBool,
 }
 
-impl Pool<'_> {
+impl Pool {
     /// As many runs at once as fill the cores, or the GPUs if the runs use them. A missing device is an error.
     pub fn default_jobs<'a>(specs: impl IntoIterator<Item = &'a Spec>) -> Result<usize> {
         let mut jobs = device::cores();
@@ -37,7 +36,7 @@ impl Pool<'_> {
         Ok(jobs.max(1))
     }
 
-    /// Does `work` for each spec's index, in order, until all are done or `stop` is set, and returns what was done.
+    /// Does `work` for each spec's index, in order, until all are done or a signal comes, and returns what was done.
     /// Meanwhile, `tick` is told now and then how many are done.
     pub fn run<T: Send>(
         &self,
@@ -51,8 +50,7 @@ impl Pool<'_> {
         let mut results = Vec::new();
         for queue in [exact, rounding] {
             let (next, (sender, receiver)) = (AtomicUsize::new(0), mpsc::channel());
-            let take =
-                || queue.get(next.fetch_add(1, Ordering::Relaxed)).filter(|_| !self.stop.load(Ordering::Relaxed));
+            let take = || queue.get(next.fetch_add(1, Ordering::Relaxed)).filter(|_| !interrupt::requested());
             thread::scope(|scope| -> Result<()> {
                 for worker in 0..self.jobs.min(queue.len()) {
                     let (sender, work) = (sender.clone(), &work);

@@ -16,7 +16,7 @@ use super::library::Library;
 use super::options::{Slurm, TimeLimit};
 use super::tasks::{self, Stage, Task};
 use crate::failure::Failed;
-use crate::run::stop_flag;
+use crate::run::{memory, stop_at_signals};
 
 /// The cores that a large model asks for, unless the spec says.
 const CPUS: usize = 4;
@@ -53,7 +53,7 @@ impl Slurm {
                 options.extend([format!("--array=0-{}", chunk.len() - 1), "--output=slurm/%A_%a.log".into()]);
                 let places: Vec<&Path> = chunk.iter().map(|task| task.place.as_path()).collect();
                 self.sbatch(out, &earlier, &options, "slurm/task.sh", &places, &mut jobs)?;
-                eprintln!("submitted {} runs as job array {}", chunk.len(), jobs[jobs.len() - 1]);
+                note!("submitted {} runs as job array {}", chunk.len(), jobs[jobs.len() - 1]);
             }
             earlier = jobs[first..].to_vec();
         }
@@ -118,18 +118,22 @@ fn output_of(command: &mut Command) -> Result<String> {
 
 /// Trains the one run at `place`, from its last checkpoint if it has one.
 pub fn run_task(out: &Path, place: &Path) -> Result<()> {
-    let (stop, plan) = (stop_flag()?, Plan::read(out)?);
+    stop_at_signals()?;
+    let plan = Plan::read(out)?;
     let task =
         Stage::ALL.into_iter().find_map(|stage| stage.tasks(&plan, out).into_iter().find(|task| task.place == *place));
     let task = task.with_context(|| format!("the plan has no run at {}", place.display()))?;
     let Some(spec) = task.spec()? else { bail!(Failed(format!("`{}` has unfinished tuning runs", task.variant.name))) };
     let step = task.summary(out).map_or(0, |summary| summary.step);
-    eprintln!("training {} from step {step}", place.display());
+    note!("training {} from step {step}", place.display());
 
     let device = device::choose(&spec.device)?;
-    let summary = tasks::train(&out.join(place), &spec, &Library::default(), device, &stop, &|_, _| {})?;
+    let library = Library::default();
+    let (data, info) = library.get(&spec.data)?;
+    memory::needed(&spec, &data, &info, device)?;
+    let summary = tasks::train(&out.join(place), &spec, &library, device, &|_, _| {})?;
     let outcome = summary.message.unwrap_or_else(|| format!("{} at step {}", summary.status, summary.step));
     ensure!(matches!(summary.status, Status::Ok | Status::Diverged), Failed(outcome));
-    eprintln!("{outcome}");
+    note!("{outcome}");
     Ok(())
 }

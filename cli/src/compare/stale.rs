@@ -5,6 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use ganzoo_core::eval;
 use ganzoo_core::spec::{Spec, nearest};
 use ganzoo_report::Status;
 use ganzoo_report::plan::{Plan, Variant};
@@ -72,7 +73,9 @@ fn change(task: &Task, out: &Path, library: &Library) -> Result<Option<String>> 
     let lacks = |name: &&String| {
         summary.as_ref().is_some_and(|it| it.status == Status::Ok && !it.directions.contains_key(*name))
     };
-    if let Some(name) = rank_by.iter().chain(tune_by).find(lacks) {
+    if let Some(name) =
+        rank_by.iter().chain(tune_by).filter(|name| eval::directions(&spec.eval).contains_key(*name)).find(lacks)
+    {
         return Ok(Some(format!("it has no `{name}` score")));
     }
     let now = library.get(&spec.data)?.1.fingerprint;
@@ -94,6 +97,6 @@ fn set_aside(out: &Path, places: &[PathBuf]) -> Result<()> {
             .and_then(|()| fs::rename(&from, &to))
             .with_context(|| format!("cannot move {}", from.display()))?;
     }
-    eprintln!("moved {} earlier runs to {}", places.len(), attic.display());
+    note!("moved {} earlier runs to {}", places.len(), attic.display());
     Ok(())
 }

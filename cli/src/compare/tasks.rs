@@ -1,7 +1,6 @@
 //! The runs of a plan.
 
 use std::path::{Path, PathBuf};
-use std::sync::atomic::AtomicBool;
 
 use anyhow::Result;
 use ganzoo_core::files;
@@ -11,7 +10,7 @@ use ganzoo_report::plan::{Candidate, Plan, Variant};
 use ganzoo_report::{Status, Summary};
 
 use super::library::Library;
-use crate::failure::catching;
+use crate::failure::{self, catching};
 use crate::run::{Job, RunFolder};
 
 /// Tuning runs come first, since they choose the settings of the reported ones.
@@ -33,7 +32,8 @@ pub struct Task<'a> {
 
 /// The keys that differ between two specs, leaving out those that do not bear on a score.
 pub fn changed_keys(before: &Spec, after: &Spec) -> Vec<String> {
-    let harmless = ["device", "speed.threads", "data.path", "train.checkpoint_every", "train.log_every"];
+    let harmless = ["device", "speed.threads", "train.checkpoint_every", "train.log_every"];
+    let harmless = [&harmless[..], &["data.path", "data.labels", "eval.features.path"]].concat();
     before.differences(after).into_iter().filter(|key| !harmless.contains(&key.as_str())).collect()
 }
 
@@ -90,14 +90,13 @@ pub fn train(
     spec: &Spec,
     library: &Library,
     device: Device,
-    stop: &AtomicBool,
     progress: &dyn Fn(u64, &Summary),
 ) -> Result<Summary> {
     let (data, info) = library.get(&spec.data)?;
     let job = Job { folder: RunFolder::claim(path)?, spec: spec.clone(), data, info, device, needs_scores: true };
-    catching(|| job.run(stop, progress)).or_else(|error| {
+    catching(|| job.run(progress)).or_else(|error| {
         let before = Summary::read(path).unwrap_or_default();
-        let message = Some(format!("{error:#}"));
+        let message = Some(failure::describe(&error));
         let summary = Summary { format: Summary::FORMAT, status: Status::Failed, message, ..before };
         files::save(&path.join("summary.json"), serde_json::to_string_pretty(&summary)?)?;
         Ok(summary)

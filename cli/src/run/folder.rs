@@ -99,7 +99,7 @@ impl RunFolder {
         let found = self.by_step("checkpoints");
         for (_, path) in found.iter().rev() {
             match Checkpoint::load(path) {
-                Err(error) if error.is::<Damaged>() => eprintln!("warning: {error:#}; falling back to the one before"),
+                Err(error) if error.is::<Damaged>() => note!("warning: {error:#}; falling back to the one before"),
                 other => return other.map(Some),
             }
         }

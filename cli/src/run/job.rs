@@ -1,6 +1,5 @@
 //! A run from its last checkpoint to its end.
 
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail, ensure};
@@ -9,13 +8,13 @@ use ganzoo_core::schedule::Step;
 use ganzoo_core::spec::Spec;
 use ganzoo_core::tch::Device;
 use ganzoo_core::train::{Divergence, Gan, Trainer};
-use ganzoo_core::{device, files};
+use ganzoo_core::{device, files, interrupt};
 use ganzoo_report::{Line, Status, Summary};
 
 use super::RunFolder;
 use super::journal::Journal;
 use super::observer::Observer;
-use crate::failure::catching;
+use crate::failure::{self, catching};
 
 /// The most work that a kill can lose, whatever `train.checkpoint_every` is.
 const CHECKPOINT_AT_LEAST_EVERY: Duration = Duration::from_secs(300);
@@ -35,10 +34,10 @@ pub struct Job {
 /// Refuses a change to anything that shaped the run so far.
 pub fn check_continues(before: &Spec, after: &Spec) -> Result<()> {
     let free = ["train.steps", "train.checkpoint_every", "train.log_every", "eval.every", "device"];
-    // Where the samples are may change, since their fingerprint is compared.
-    let free = [&free[..], &["data.path", "data.labels", "data.mirror"]].concat();
     let mut changed = before.differences(after);
-    changed.retain(|key| !free.contains(&key.as_str()) && !key.starts_with("speed."));
+    // The data may be described in any way that gives the same samples, since their fingerprint is compared.
+    let is_free = |key: &str| ["speed.", "data.", "eval.features.path"].iter().any(|start| key.starts_with(start));
+    changed.retain(|key| !free.contains(&key.as_str()) && !is_free(key) && !after.shares.contains_key(key));
     ensure!(
         changed.is_empty(),
         "a run cannot be resumed with other settings, and these have changed: {}",
@@ -48,11 +47,11 @@ pub fn check_continues(before: &Spec, after: &Spec) -> Result<()> {
 }
 
 impl Job {
-    /// Starts or resumes the run, and trains until it ends or `stop` is set. `progress` hears of each step, with the
+    /// Starts or resumes the run, and trains until it ends or a signal stops it. `progress` hears of each step, with the
     /// summary as it stands.
     ///
     /// A run that stops, diverges or fails says so in its summary. An error means that it never started.
-    pub fn run(&self, stop: &AtomicBool, progress: &dyn Fn(u64, &Summary)) -> Result<Summary> {
+    pub fn run(&self, progress: &dyn Fn(u64, &Summary)) -> Result<Summary> {
         let (gan, seconds) = self.restore()?;
         let finished =
             Summary::read(self.folder.path()).ok().filter(|it| it.status == Status::Ok && it.step == gan.step);
@@ -63,64 +62,53 @@ impl Job {
         files::save(&self.folder.spec_path(), self.spec.to_yaml()?)?;
         let mut summary = self.first_summary(&gan, seconds);
         device::use_threads(summary.threads);
-        if let Err(error) = catching(|| self.train(gan, &mut summary, stop, progress)) {
+        if let Err(error) = catching(|| self.train(gan, &mut summary, progress)) {
             summary.status = if error.is::<Divergence>() { Status::Diverged } else { Status::Failed };
-            summary.message = Some(format!("{error:#}"));
+            summary.message = Some(failure::describe(&error));
             // The disk may be what failed, and the first error is the one to tell.
             let _ = self.publish(&summary);
         }
         Ok(summary)
     }
 
-    fn train(
-        &self,
-        gan: Gan,
-        summary: &mut Summary,
-        stop: &AtomicBool,
-        progress: &dyn Fn(u64, &Summary),
-    ) -> Result<()> {
+    fn train(&self, gan: Gan, summary: &mut Summary, progress: &dyn Fn(u64, &Summary)) -> Result<()> {
         let (folder, spec) = (&self.folder, &self.spec);
         folder.rewind(gan.step)?;
-        let mut journal = Journal::open(folder.path(), gan.step)?;
-        let observer = Observer::new(folder, spec, &self.data, self.device)?;
-        (summary.protocol, summary.directions) = (observer.protocol(), observer.directions(spec)?);
-        if let Some(reason) = &observer.unscored {
-            ensure!(!self.needs_scores, "{reason}");
-            eprintln!("{reason}");
-        }
-        (summary.floor, summary.unscored) = (observer.floor()?, observer.unscored.clone());
+        let Some(observer) = interrupt::unless_requested(|| self.observer(summary)).transpose()? else {
+            folder.save(&gan.checkpoint(summary.seconds))?;
+            summary.status = Status::Stopped;
+            return self.publish(summary);
+        };
+        let mut journal = Journal::open(folder.path(), gan.step, self.is_due(&spec.eval.every, gan.step))?;
         summary.take_scores(&journal.last_scored.take().unwrap_or_default());
         self.save_summary(summary)?;
 
         let mut trainer = Trainer::new(gan, &self.data)?;
         let (mut training_since, mut saved_at) = (Instant::now(), Instant::now());
-        while trainer.gan.step < spec.train.steps && summary.status == Status::Running {
-            trainer.step();
+        let mut unfinished = journal.unfinished.take();
+        while summary.status == Status::Running && (trainer.gan.step < spec.train.steps || unfinished.is_some()) {
+            if unfinished.is_none() {
+                trainer.step();
+            }
             let step = trainer.gan.step;
-            let due = |every: &Step| step.is_multiple_of(every.get()) || step == spec.train.steps;
-            let stopping = stop.load(Ordering::Relaxed) && step < spec.train.steps;
-            let saving =
-                stopping || due(&spec.train.checkpoint_every) || saved_at.elapsed() > CHECKPOINT_AT_LEAST_EVERY;
-            if saving || due(&spec.train.log_every) || due(&spec.eval.every) {
-                // This waits for the device, and fails before a diverged state can replace a good checkpoint.
-                let train = trainer.take_logs()?;
+            let due = |every: &Step| self.is_due(every, step);
+            let mut stopping = interrupt::requested() && step < spec.train.steps;
+            let saving = due(&spec.train.checkpoint_every) || saved_at.elapsed() > CHECKPOINT_AT_LEAST_EVERY;
+            if stopping || saving || due(&spec.train.log_every) || due(&spec.eval.every) {
                 summary.seconds += training_since.elapsed().as_secs_f64();
-                (summary.step, summary.critic_updates) = (step, step * spec.train.critic_steps);
-                let mut line = Line {
-                    step,
-                    critic_updates: summary.critic_updates,
-                    epochs: summary.critic_updates as f64 * spec.train.batch as f64 / self.info.count as f64,
-                    seconds: summary.seconds,
-                    train,
-                    ..Line::default()
-                };
+                let mut line = unfinished.take().map_or_else(|| self.line(&mut trainer, summary), Ok)?;
                 if due(&spec.eval.every) {
-                    line.fit = trainer.fit();
-                    observer.observe(folder, &trainer.gan, &mut line)?;
-                    summary.take_scores(&line);
+                    let evaluated = interrupt::unless_requested(|| observer.observe(folder, &mut trainer, &line));
+                    match evaluated.transpose()? {
+                        Some(evaluated) => {
+                            summary.take_scores(&evaluated);
+                            line = evaluated;
+                        }
+                        None => stopping = true,
+                    }
                 }
                 journal.write(line)?;
-                if saving {
+                if stopping || saving {
                     journal.sync()?;
                     folder.save(&trainer.gan.checkpoint(summary.seconds))?;
                     self.save_summary(summary)?;
@@ -138,6 +126,33 @@ impl Job {
             summary.status = Status::Ok;
         }
         self.publish(summary)
+    }
+
+    fn is_due(&self, every: &Step, step: u64) -> bool {
+        step.is_multiple_of(every.get()) || step == self.spec.train.steps
+    }
+
+    /// Readies the run's evaluation, and notes in `summary` how it is scored.
+    fn observer(&self, summary: &mut Summary) -> Result<Observer> {
+        let observer = Observer::new(&self.folder, &self.spec, &self.data, self.device)?;
+        if let Some(reason) = &observer.unscored {
+            ensure!(!self.needs_scores, "{reason}");
+            note!("{reason}");
+        }
+        (summary.protocol, summary.directions) = (observer.protocol(), observer.directions(&self.spec)?);
+        (summary.floor, summary.unscored) = (observer.floor()?, observer.unscored.clone());
+        Ok(observer)
+    }
+
+    /// The log's line for the step just taken, to which `summary` is brought too.
+    fn line(&self, trainer: &mut Trainer, summary: &mut Summary) -> Result<Line> {
+        // This waits for the device, and fails before a diverged state can replace a good checkpoint.
+        let (waiting_since, train) = (Instant::now(), trainer.take_logs()?);
+        summary.seconds += waiting_since.elapsed().as_secs_f64();
+        let (step, critic_updates) = (trainer.gan.step, trainer.gan.step * self.spec.train.critic_steps);
+        (summary.step, summary.critic_updates) = (step, critic_updates);
+        let epochs = critic_updates as f64 * self.spec.train.batch as f64 / self.info.count as f64;
+        Ok(Line { step, critic_updates, epochs, seconds: summary.seconds, train, ..Line::default() })
     }
 
     /// The run at its last checkpoint or at step 0, and the time that it has trained for.
@@ -167,6 +182,8 @@ impl Job {
             weights: weights.map(|(name, layout)| (name.into(), layout.weight_count() as u64)).into(),
             data: format!("{} {}", self.info.count, self.info.shape),
             fingerprint: self.info.fingerprint.clone(),
+            folder: self.folder.path().canonicalize().ok().filter(|path| path.to_str().is_some()),
+            shares: self.spec.shares.clone(),
             ..Summary::default()
         }
     }
@@ -183,5 +200,5 @@ impl Job {
 
 /// One thread for a small model, and every core for a large one.
 pub fn default_threads(gan: &Gan) -> usize {
-    if gan.is_small() { 1 } else { device::cores() }
+    if gan.is_small() { 1 } else { device::threads() }
 }

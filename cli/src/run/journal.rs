@@ -14,27 +14,38 @@ pub struct Journal {
     events: Events,
     /// The last line that holds scores.
     pub last_scored: Option<Line>,
+    /// The line of the step that the run goes on from, if its evaluation is still owed. It is to be written again.
+    pub unfinished: Option<Line>,
 }
 
 impl Journal {
-    /// Opens the log, dropping a torn line and any line after `step`.
-    pub fn open(folder: &Path, step: u64) -> Result<Self> {
+    /// Opens the log, dropping a torn last line and all that follows `step`, at which an evaluation may be `due`.
+    pub fn open(folder: &Path, step: u64, due: bool) -> Result<Self> {
         let path = folder.join("metrics.jsonl");
         let file = File::options()
             .create(true)
             .append(true)
             .open(&path)
             .with_context(|| format!("cannot write {}", path.display()))?;
-        let mut journal = Self { file, events: Events::create(folder)?, last_scored: None };
-        let mut whole = 0;
-        for text in fs::read(&path)?.split_inclusive(|&byte| byte == b'\n') {
-            let line =
-                serde_json::from_slice::<Line>(text).ok().filter(|line| text.ends_with(b"\n") && line.step <= step);
-            let Some(line) = line else { break };
-            whole += text.len() as u64;
-            journal.note(line)?;
+        let mut journal = Self { file, events: Events::create(folder)?, last_scored: None, unfinished: None };
+        let (log, mut whole) = (fs::read(&path)?, 0);
+        for (text, line) in Line::each_in(&log) {
+            match line {
+                Some(line) if line.step > step => break,
+                Some(line) if line.step == step && due && line.fit.is_empty() => {
+                    journal.unfinished = Some(line);
+                    break;
+                }
+                Some(line) => journal.note(line)?,
+                None if !text.ends_with(b"\n") => break,
+                None => {}
+            }
+            whole += text.len();
         }
-        journal.file.set_len(whole)?;
+        journal.file.set_len(whole as u64)?;
+        if log[..whole].last().is_some_and(|byte| *byte != b'\n') {
+            journal.file.write_all(b"\n")?;
+        }
         Ok(journal)
     }
 
@@ -50,7 +61,7 @@ impl Journal {
 
     fn note(&mut self, line: Line) -> Result<()> {
         self.events.write(&line)?;
-        if !line.eval.is_empty() {
+        if !line.eval.is_empty() || !line.fit.is_empty() {
             self.last_scored = Some(line);
         }
         Ok(())

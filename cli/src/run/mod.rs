@@ -1,40 +1,30 @@
 //! Runs: their folders, and the loop around the training step.
 
+pub mod memory;
 pub mod pictures;
+pub mod stored;
 
 mod folder;
 mod health;
 mod job;
 mod journal;
 mod observer;
-
-use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+mod signals;
 
 use anyhow::Result;
 pub use folder::{RunFolder, lock_folder};
 use ganzoo_report::{Status, Summary};
 pub use job::{Job, check_continues, default_threads};
-use signal_hook::consts::{SIGINT, SIGTERM};
+pub use signals::stop_at_signals;
 
 use crate::failure::Failed;
 use crate::progress::Progress;
-
-/// A flag that Ctrl-C and SIGTERM set. A second Ctrl-C ends the process at once.
-pub fn stop_flag() -> Result<Arc<AtomicBool>> {
-    let stop = Arc::new(AtomicBool::new(false));
-    signal_hook::flag::register_conditional_shutdown(SIGINT, 1, stop.clone())?;
-    for signal in [SIGINT, SIGTERM] {
-        signal_hook::flag::register(signal, stop.clone())?;
-    }
-    Ok(stop)
-}
 
 /// Runs a job with a progress bar, and prints how it ended.
 pub fn in_foreground(job: Job) -> Result<()> {
     let (spec, folder) = (&job.spec, job.folder.path().display());
     let device = ganzoo_core::device::name(job.device);
-    eprintln!(
+    note!(
         "{} + {} on {} {}, on {device}, in {folder}",
         spec.objective.name(),
         spec.sampler.name(),
@@ -43,7 +33,8 @@ pub fn in_foreground(job: Job) -> Result<()> {
     );
 
     let progress = Progress::new(spec.train.steps);
-    let summary = job.run(&*stop_flag()?, &|step, summary| {
+    stop_at_signals()?;
+    let summary = job.run(&|step, summary| {
         if step == summary.step {
             progress.say(scores(summary).join("  "));
         }

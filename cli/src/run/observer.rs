@@ -11,7 +11,7 @@ use ganzoo_core::random::stream;
 use ganzoo_core::serde_json::{Value, json};
 use ganzoo_core::spec::Spec;
 use ganzoo_core::tch::{Device, Kind, Tensor};
-use ganzoo_core::train::{Classifier, Ensemble, Gan, labelled_rows};
+use ganzoo_core::train::{Classifier, Ensemble, Gan, Trainer, labelled_rows};
 use ganzoo_core::units::numbers;
 use ganzoo_report::{Floor, Line, MapPoint};
 
@@ -100,8 +100,10 @@ impl Observer {
         Ok(directions)
     }
 
-    /// Draws the run's samples, and adds their scores and their diversity to `line`.
-    pub fn observe(&self, folder: &RunFolder, gan: &Gan, line: &mut Line) -> Result<()> {
+    /// Draws the run's samples, and gives `line` with their scores and the checks of both players.
+    pub fn observe(&self, folder: &RunFolder, trainer: &mut Trainer, line: &Line) -> Result<Line> {
+        let mut line = Line { fit: trainer.fit(), ..line.clone() };
+        let gan = &trainer.gan;
         let ensemble = Ensemble::of(gan);
         files::save(&folder.picture(&step_name(gan.step)), self.picture(&ensemble, gan.spec.seed)?)?;
         let scores = self.evaluator.as_ref().map(|evaluator| evaluator.score_ensemble(&ensemble, gan.spec.seed));
@@ -119,7 +121,7 @@ impl Observer {
             let (images, columns) = self.health.beside_neighbours(&samples);
             files::save(&folder.picture("neighbours"), pictures::grid(&images, columns)?)?;
         }
-        Ok(())
+        Ok(line)
     }
 
     /// Draws each chain's samples, and maps the kept weights, if there are several.

@@ -98,6 +98,7 @@ impl dyn Extractor + '_ {
         let bar = ProgressBar::new(count as u64).with_style(style);
         let mut all = None;
         for start in (0..count).step_by(self.batch() as usize) {
+            crate::interrupt::poll();
             let length = self.batch().min(count - start);
             let features = self.features(&samples.narrow(0, start, length).to_device(device));
             let all = all.get_or_insert_with(|| Tensor::empty([count, features.size()[1]], (features.kind(), device)));

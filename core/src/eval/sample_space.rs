@@ -48,6 +48,7 @@ impl SampleSpace {
         let smallest = |values: &Tensor| values.topk(count.min(values.size()[1]), 1, false, true);
         let (mut distances, mut rows) = (points.narrow(1, 0, 0), points.narrow(1, 0, 0).to_kind(Kind::Int64));
         for (start, chunk) in (0..).step_by(self.chunk_rows() as usize).zip(self.train.split(self.chunk_rows(), 0)) {
+            crate::interrupt::poll();
             let others = self.points(&chunk);
             // Half the squared distance, less a part that is the same along each row.
             let norms = others.square().sum_dim_intlist(1, false, None) / 2.0;

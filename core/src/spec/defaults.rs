@@ -129,13 +129,19 @@ pub(super) fn fill(tree: &mut Value, facts: Facts) -> Result<()> {
 }
 
 fn apply_all(tree: &mut Value, facts: Facts) -> Result<()> {
-    let regularizers = tree["regularizers"].as_array().cloned().unwrap_or_default();
+    // No other rule sees what a regularizer sets, so that nothing more follows from adding one.
+    let mut regularized = tree.clone();
+    for block in tree["regularizers"].as_array().into_iter().flatten() {
+        apply_plugin(&mut regularized, Kind::Regularizer, block, facts)?;
+    }
     let others = [(Kind::Objective, "objective"), (Kind::Sampler, "sampler"), (Kind::Data, "data")];
-    let others = others.map(|(kind, key)| (kind, tree[key].clone()));
-    for (kind, block) in regularizers.into_iter().map(|block| (Kind::Regularizer, block)).chain(others) {
+    for (kind, block) in others.map(|(kind, key)| (kind, tree[key].clone())) {
         apply_plugin(tree, kind, &block, facts)?;
     }
-    apply_baseline(tree, facts)
+    apply_baseline(tree, facts)?;
+    add_missing(&mut regularized, tree);
+    *tree = regularized;
+    Ok(())
 }
 
 fn choose(tree: &mut Value, key: &str, probe: &Value) {

@@ -183,7 +183,8 @@ impl Draft {
         for (key, message) in conflicts::find(&tree, data.filter(|_| checker.is_clean())) {
             checker.report(key, message);
         }
-        checker.finish(tree, "spec")
+        let shares = std::mem::take(&mut checker.shares);
+        checker.finish(tree, "spec").map(|spec| Spec { shares, ..spec })
     }
 
     fn source(&self, key: &str) -> Option<Source> {

@@ -13,6 +13,8 @@ mod problem;
 mod validate;
 mod yaml;
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
 pub use blocks::{Chains, Head, Labels, Precision, Speed, Train};
 pub use draft::Draft;
@@ -69,6 +71,9 @@ pub struct Spec {
     #[serde(default = "auto")]
     #[schemars(extend("format" = "device"))]
     pub device: String,
+    /// The steps that were resolved from a share of `train.steps`, by their dotted keys.
+    #[serde(skip)]
+    pub shares: BTreeMap<String, String>,
 }
 
 fn auto() -> String {

@@ -46,6 +46,7 @@ impl Classifier {
         let entropy = |probabilities: &Tensor| probabilities.special_entr().sum_dim_intlist(-1, false, None);
         let (means, entropies): (Vec<_>, Vec<_>) = (samples.split(CHUNK, 0).iter())
             .map(|chunk| {
+                crate::interrupt::poll();
                 let input = self.units.to_network(&chunk.to_device(self.members.weights.device())).unsqueeze(0);
                 let logits = self.model.outputs(&self.members, Mode::EVALUATE, &input).remove(1);
                 let each = logits.softmax(-1, Kind::Double).to_device(Device::Cpu);

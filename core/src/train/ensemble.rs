@@ -112,6 +112,7 @@ impl Ensemble {
             for rows in
                 own.split((CHUNK / self.shape.numel()).clamp(16, 1024), 0).iter().filter(|rows| rows.numel() > 0)
             {
+                crate::interrupt::poll();
                 let pick = |all: &Tensor| all.index_select(0, rows).unsqueeze(0).to_device(self.device);
                 let classes = classes.map(|classes| one_hot(&pick(classes), self.model.layout.classes));
                 let output = self.model.generate(member, Mode::EVALUATE, &pick(latents), classes.as_ref());

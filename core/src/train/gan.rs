@@ -6,10 +6,9 @@ use anyhow::Result;
 use ganzoo_torch::RandomSource;
 use tch::{Device, Kind, Tensor};
 
-use super::replay::REPLAYED_PASS;
 use super::{Critics, GeneratorModel, Player, Row, class_count, one_hot};
 use crate::checkpoint::{Checkpoint, Header};
-use crate::data::DataInfo;
+use crate::data::{DataInfo, Shape};
 use crate::game::{Game, Loss, Samples, Turn};
 use crate::nn::Mode;
 use crate::random::Streams;
@@ -71,7 +70,9 @@ impl Gan {
     /// Takes up the state and the step of `checkpoint`.
     pub fn continue_from(&mut self, checkpoint: &Checkpoint) -> Result<()> {
         self.step = checkpoint.header.step;
-        self.state.restore(&checkpoint.tensors)
+        self.state.restore(&checkpoint.tensors)?;
+        [&mut self.generators, &mut self.critics.player].into_iter().for_each(|it| it.drop_early_samples(self.step));
+        Ok(())
     }
 
     /// The run as it stands, after `seconds` of training. It shares the state's tensors.
@@ -82,19 +83,12 @@ impl Gan {
 
     /// Whether an update is too little arithmetic to share among threads.
     pub fn is_small(&self) -> bool {
-        self.is_below(SMALL_PASS)
+        is_below(&self.spec, self.data.shape, self.weight_count(), SMALL_PASS)
     }
 
-    /// Whether autograd and allocation are a good part of an update's time on a CPU.
-    pub(super) fn gains_by_replay(&self) -> bool {
-        self.is_below(REPLAYED_PASS)
-    }
-
-    fn is_below(&self, multiplications: i64) -> bool {
-        let (weights, chains) =
-            (self.model.layout.weight_count() + self.critics.model.layout.weight_count(), &self.spec.chains);
-        !self.data.shape.is_image()
-            && weights * self.spec.train.batch * chains.generator * chains.critic < multiplications
+    /// The weights of one generator and one critic.
+    pub(super) fn weight_count(&self) -> i64 {
+        self.model.layout.weight_count() + self.critics.model.layout.weight_count()
     }
 
     /// A training batch from each generator.
@@ -139,6 +133,12 @@ impl Gan {
         loss.assign();
         row
     }
+}
+
+/// Whether a pass over vectors, through networks of this many `weights`, takes fewer `multiplications`.
+pub(super) fn is_below(spec: &Spec, shape: Shape, weights: i64, multiplications: i64) -> bool {
+    let samples = spec.train.batch * spec.chains.generator * spec.chains.critic;
+    !shape.is_image() && weights.saturating_mul(samples) < multiplications
 }
 
 /// One-hot classes, drawn in the shares whose running sum is `bounds`.

@@ -104,6 +104,13 @@ impl Player {
         }
     }
 
+    /// Drops the kept samples if the burn-in lasts until `step` or longer, as it may once a run is extended.
+    pub(super) fn drop_early_samples(&mut self, step: u64) {
+        if let Some(kept) = self.kept.as_mut().filter(|kept| step <= kept.when.burn_in) {
+            let _ = kept.count.zero_();
+        }
+    }
+
     /// A copy of the weights that stand for this player.
     pub fn members(&self) -> Members {
         let (layout, chains) = (self.network.layout.clone(), self.network.chains());

@@ -8,7 +8,8 @@ use ganzoo_torch::RandomSource;
 use tch::{Device, Kind};
 
 use super::feed::Feed;
-use super::replay::{Replay, Updates};
+use super::gan::is_below;
+use super::replay::{REPLAYED_PASS, Replay, Updates};
 use super::{Divergence, Gan, Log, Row, labelled_rows, one_hot};
 use crate::data::Dataset;
 use crate::game::{Game, Turn};
@@ -114,7 +115,11 @@ impl Trainer {
         }
         let (streams, logs) = (Streams::new(spec.seed, device, make).into(), PLAYERS.map(Log::new));
         let mut trainer = Self { gan, real, held_out, labelled, streams, replays: Vec::new(), logs };
-        if spec.speed.graphs.unwrap_or(!device.is_cuda() && trainer.gan.gains_by_replay()) {
+        if spec
+            .speed
+            .graphs
+            .unwrap_or(!device.is_cuda() && is_below(&spec, data.shape(), trainer.gan.weight_count(), REPLAYED_PASS))
+        {
             trainer.record()?;
         }
         Ok(trainer)

@@ -28,6 +28,7 @@ unsafe extern "C" {
         work: *const c_void,
         call: extern "C" fn(*const c_void, usize, usize),
     ) -> Status;
+    pub fn gz_measure_allocations(divisor: i64, work: *mut c_void, call: extern "C" fn(*mut c_void), peaks: *mut i64);
     pub fn gz_leaky_relu_in_place(tensor: *mut C_tensor, slope: f64) -> Status;
     pub fn gz_convolution_backward(
         gradient: *const C_tensor,

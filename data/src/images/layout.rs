@@ -25,8 +25,9 @@ pub struct Layout {
 type Route = Vec<String>;
 
 impl Layout {
-    /// Sorts images into splits and classes, keeping their order. `notes` gains what was decided.
-    pub fn of(images: Vec<PathBuf>, notes: &mut Vec<String>) -> Self {
+    /// Sorts images into splits and classes, keeping their order. Classes that are `listed` stand in for those of the
+    /// folders. `notes` gains what was decided.
+    pub fn of(images: Vec<PathBuf>, listed: Option<HashMap<PathBuf, String>>, notes: &mut Vec<String>) -> Self {
         let folders: BTreeSet<PathBuf> = images.iter().map(|image| folder_of(image).to_owned()).collect();
         let routes: Vec<Route> = folders.iter().map(|folder| route(folder)).collect();
         let splits = Splits::find(&routes);
@@ -55,9 +56,14 @@ impl Layout {
         };
         let places: HashMap<&Path, _> = folders.iter().map(PathBuf::as_path).zip(routes.iter().map(place)).collect();
 
+        let listed = listed.map(|listed| (Classes::new(listed.values().map(String::as_str)), listed));
+        let classes = listed.as_ref().map_or(&classes, |(classes, _)| classes);
         let (mut layout, mut unused) = (Self { classes: classes.names.clone(), ..Self::default() }, Vec::new());
         for image in images {
-            match places[folder_of(&image)] {
+            let own = listed
+                .as_ref()
+                .map(|(_, listed)| listed.get(&image).and_then(|name| classes.index(name)).unwrap_or(UNLABELLED));
+            match places[folder_of(&image)].map(|(is_held, label)| (is_held, own.unwrap_or(label))) {
                 Some((false, label)) => layout.train.push((image, label)),
                 Some((true, label)) => layout.held_out.push((image, label)),
                 None => unused.push(image),

@@ -1,37 +1,49 @@
-//! Folders of image files.
+//! Folders and zip files of images.
 
+mod background;
 mod decode;
 mod fit;
+mod label_files;
 mod layout;
 mod pixels;
-mod walk;
+mod range;
+mod source;
+mod tiff;
 
-use std::path::Path;
 use std::sync::Arc;
 
+pub use background::Background;
 pub use decode::{ENDINGS, ending};
-pub use fit::Fit;
+pub use fit::{Fit, Size};
 use ganzoo_core::data::{DataSpec, Dataset, Split};
 use ganzoo_core::prelude::*;
 use ganzoo_core::spec::FilePath;
+pub use label_files::is_one as is_label_file;
 use layout::{Labelled, Layout};
 use pixels::Files;
+pub use range::check_contrast;
+use source::Source;
 
 use crate::names::UNLABELLED;
 use crate::splits;
 
 plugin! {
-    /// A folder of JPEG, PNG, WebP, BMP, GIF, TIFF or PNM images.
+    /// A folder or a zip file of JPEG, PNG, WebP, BMP, GIF, TIFF or PNM images.
     ///
     /// Subfolders are classes. Images beside them, or in a folder named `unlabelled`, have no class. With `train` and
-    /// `test` (or `val`) folders, it trains on the first and holds out the second.
+    /// `test` (or `val`) folders, it trains on the first and holds out the second. A `labels.csv`, or StyleGAN's
+    /// `dataset.json`, gives the classes in place of the folders.
     pub struct ImagesSpec: Data("images") {
-        /// The folder.
+        /// The folder or the zip file.
         path: FilePath = FilePath::default(),
-        /// The side of the square that images are cropped and scaled to. Left out, it is the size that most of them
-        /// have, or 64 if they are large or of many sizes.
-        #[schemars(range(min = 8, max = 256))]
-        size: Option<i64> = None,
+        /// The side of the square that images are cropped and scaled to, or their height and width. Left out, it is the
+        /// size that most of them have, or 64 if they are large or of many sizes.
+        size: Option<Size> = None,
+        /// The values that become black and white. Left out, bytes stay as they are, and other values keep their contrast.
+        range: Option<[f64; 2]> = None,
+        /// What transparent pixels are laid over: `white`, `black`, `grey` or `[red, green, blue]`. Left out, it is the
+        /// first of those three on which the images do not vanish.
+        background: Option<Background> = None,
         /// 1 for grey or 3 for colour. Left out, images are in colour if any of them is.
         #[schemars(range(min = 1, max = 3))]
         channels: Option<i64> = None,
@@ -46,43 +58,50 @@ plugin! {
 impl DataSpec for ImagesSpec {
     fn load(&self) -> Result<Dataset> {
         ensure!(self.channels != Some(2), "data.channels: expected 1 for grey or 3 for colour, found `2`");
-        self.read(Fit { channels: self.channels, ..Fit::square(self.size) })
+        let data =
+            self.read(Fit { channels: self.channels, ..Fit::asked(self.size, self.range, self.background)? }, true)?;
+        check_contrast(&data, self.range).map(|()| data)
     }
 }
 
 impl ImagesSpec {
-    /// Reads the folder, or a single image, to the shape of `fit`.
-    pub(crate) fn read(&self, fit: Fit) -> Result<Dataset> {
+    /// Reads the images to the shape of `fit`. Unless they are `sorted` into splits and classes, all are taken, in order.
+    pub(crate) fn read(&self, fit: Fit, sorted: bool) -> Result<Dataset> {
         let mut notes = Vec::new();
-        let (root, images) = match self.path.parent().zip(self.path.file_name()).filter(|_| self.path.is_file()) {
-            Some((folder, name)) => (Path::new(".").join(folder), vec![name.into()]),
-            None => (self.path.to_path_buf(), walk::find_images(&self.path, &mut notes)?),
+        let source = Source::open(&self.path, &mut notes)?;
+        let Layout { mut train, mut held_out, classes } = match sorted {
+            true => Layout::of(source.images.clone(), label_files::classes(&source, &mut notes)?, &mut notes),
+            false => {
+                Layout { train: source.images.iter().map(|it| (it.clone(), UNLABELLED)).collect(), ..Layout::default() }
+            }
         };
-        let Layout { mut train, mut held_out, classes } = Layout::of(images, &mut notes);
         if self.hold_out > 0.0 {
-            ensure!(held_out.is_empty(), "data.hold_out: {} already has a held-out split", root.display());
+            ensure!(held_out.is_empty(), "data.hold_out: {} already has a held-out split", source.root.display());
             let pick = |rows: Vec<i64>| rows.iter().map(|&row| train[row as usize].clone()).collect::<Vec<_>>();
             [train, held_out] = splits::divide(train.len(), self.hold_out).map(pick);
         }
 
         let paths = train.iter().chain(&held_out).map(|(path, _)| path).collect();
-        let files = Files { root: &root, paths, fit, skip_unreadable: self.skip_unreadable };
+        let files = Files { source: &source, paths, fit, skip_unreadable: self.skip_unreadable };
         let (pixels, findings) = files.pixels()?;
         notes.extend(files.describe(&findings));
 
-        let mut indices = 0..;
-        for images in [&mut train, &mut held_out] {
-            images.retain(|_| indices.next().is_some_and(|index| !findings.unreadable.contains_key(&index)));
-        }
-        let split = |images: &[Labelled], start: usize| {
-            let labels: Vec<i64> = images.iter().map(|(_, label)| *label).collect();
-            Split {
-                samples: pixels.narrow(0, start as i64, images.len() as i64),
-                labels: labels.iter().any(|&label| label != UNLABELLED).then(|| Tensor::from_slice(&labels)),
-            }
+        // A file gives no image if it is unreadable, and several if it is a stack.
+        let mut counts = (0..).map(|file| findings.count(file));
+        let [train, held_out] = [train, held_out].map(|files: Vec<Labelled>| {
+            let images = files.into_iter().zip(&mut counts).flat_map(|((path, label), count)| {
+                let name = path.to_string_lossy().into_owned();
+                (1..=count).map(move |page| (if count > 1 { format!("{name}#{page}") } else { name.clone() }, label))
+            });
+            images.unzip::<_, _, Vec<String>, Vec<i64>>()
+        });
+        let split = |labels: &[i64], start: usize| Split {
+            samples: pixels.narrow(0, start as i64, labels.len() as i64),
+            labels: labels.iter().any(|&label| label != UNLABELLED).then(|| Tensor::from_slice(labels)),
         };
-        let held_out = (!held_out.is_empty()).then(|| split(&held_out, train.len()));
-        let sources = Arc::new(train.iter().map(|(path, _)| path.to_string_lossy().into_owned()).collect());
-        Ok(Dataset { sources, notes, ..splits::dataset(split(&train, 0), held_out, classes) })
+        let ((sources, labels), (_, held_labels)) = (train, held_out);
+        let held_out = (!held_labels.is_empty()).then(|| split(&held_labels, labels.len()));
+        let dataset = splits::dataset(split(&labels, 0), held_out, classes);
+        Ok(Dataset { sources: Arc::new(sources), pixels: findings.target.rule, notes, ..dataset })
     }
 }

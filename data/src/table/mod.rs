@@ -3,16 +3,22 @@
 mod number;
 mod outline;
 mod rows;
+mod text;
 
+use std::fs::File;
+use std::io::Read;
 use std::ops::ControlFlow;
 
 use ganzoo_core::data::{DataSpec, Dataset, Split};
-use ganzoo_core::files::open_text;
 use ganzoo_core::prelude::*;
 use ganzoo_core::spec::{FilePath, nearest};
-use number::{Decimal, is_missing};
+use number::Decimal;
+pub use number::is_missing;
 use outline::Outline;
-use rows::{Row, Rows, Separator};
+use rows::Row;
+pub use rows::{Rows, Separator};
+use text::without_guard;
+pub use text::{check_decoded, decoded};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::names::{Classes, UNLABELLED, listed};
@@ -29,11 +35,16 @@ plugin! {
         /// The columns to use, by name, or as `x1`, `x2` and so on if there is no header. Left out, all but `label` are.
         #[schemars(length(min = 1))]
         columns: Option<Vec<String>> = None,
-        /// The column that holds each row's class. An empty cell or -1 means that the row has none.
+        /// The column that holds each row's class. An empty cell means that the row has none.
         label: Option<String> = None,
+        /// Whether a label of -1 is a class, and not a row without one. Left out, it is a class if no label is above 1, or if
+        /// another is negative.
+        minus_one_is_class: Option<bool> = None,
         /// The share of the rows to hold out.
         #[schemars(range(min = 0, max = 0.9))]
         hold_out: f64 = 0.0,
+        /// The encoding of a file that is neither UTF-8 nor marked, such as `windows-1252` or `shift_jis`.
+        encoding: Option<String> = None,
         /// What stands between two cells.
         separator: Option<Separator> = None,
         /// The decimal mark.
@@ -53,12 +64,37 @@ impl DataSpec for TableSpec {
     }
 }
 
+/// Reads the `columns` of other data from the table at `path`, by name. They go by position only if one of the two has
+/// no names.
+pub fn with_columns(path: FilePath, columns: &[String]) -> Result<Dataset> {
+    let by_position = TableSpec { path, ..TableSpec::default() };
+    let by_name = TableSpec { columns: Some(columns.to_vec()), ..by_position.clone() };
+    let outline = Outline::of(&by_name).with_context(|| by_name.failure())?;
+    let missing = Vec::from_iter(
+        columns.iter().filter(|name| find(&outline.names, name).is_err()).map(|name| format!("`{name}`")),
+    );
+    if !columns.is_empty() && missing.is_empty() {
+        return by_name.load();
+    }
+    outline.names.iter().try_for_each(|name| check_decoded(name)).with_context(|| by_name.failure())?;
+    ensure!(
+        outline.header.is_none() || columns == splits::numbered_columns(columns.len() as i64),
+        "{} needs one column named {}, and has {}",
+        by_name.path.display(),
+        missing.join(" and one named "),
+        listed(&outline.names)
+    );
+    by_position.load()
+}
+
 impl TableSpec {
-    /// Chooses these columns, if the table has them all.
-    pub(crate) fn preferring(self, columns: &[String]) -> Result<Self> {
-        let names = Outline::of(&self).with_context(|| self.failure())?.names;
-        let present = !columns.is_empty() && columns.iter().all(|column| find(&names, column).is_ok());
-        Ok(Self { columns: present.then(|| columns.to_vec()), ..self })
+    /// The file, as UTF-8.
+    fn text(&self) -> Result<impl Read + use<>> {
+        let by_label = |label: &String| {
+            encoding_rs::Encoding::for_label(label.as_bytes())
+                .with_context(|| format!("data.encoding: `{label}` is not an encoding"))
+        };
+        Ok(decoded(File::open(&*self.path)?, self.encoding.as_ref().map(by_label).transpose()?))
     }
 
     fn failure(&self) -> String {
@@ -85,6 +121,7 @@ impl<'a> Table<'a> {
         };
         columns.retain(|&column| Some(column) != label);
         ensure!(!columns.is_empty(), "it has no column of numbers to use");
+        columns.iter().try_for_each(|&column| check_decoded(&names[column]))?;
         Ok(Self { spec, outline, columns, label })
     }
 
@@ -97,13 +134,18 @@ impl<'a> Table<'a> {
             for &column in &self.columns {
                 values.push(decimal.parse(row.cell(column)).map_or_else(|| self.refuse(row, column), Ok)?);
             }
-            labels.extend(self.label.map(|column| row.cell(column).nfc().collect::<String>()));
+            labels.extend(self.label.map(|column| without_guard(row.cell(column)).nfc().collect::<String>()));
             Ok(ControlFlow::Continue(()))
         })?;
         ensure!(!values.is_empty(), "it has no rows of numbers");
 
-        let has_class = |name: &&str| !is_missing(name) && decimal.parse(name) != Some(UNLABELLED as f64);
+        let numbers = || labels.iter().filter(|name| !is_missing(name)).map(|name| decimal.parse(name));
+        let is_signed = numbers().all(|it| it.is_some_and(|it| it <= 1.0)) || numbers().flatten().any(|it| it < -1.0);
+        let keeps_minus_one = self.spec.minus_one_is_class.unwrap_or(is_signed);
+        let has_class =
+            |name: &&str| !is_missing(name) && (keeps_minus_one || decimal.parse(name) != Some(UNLABELLED as f64));
         let classes = Classes::new(labels.iter().map(String::as_str).filter(has_class));
+        classes.names.iter().try_for_each(|name| check_decoded(name))?;
         let labels: Vec<i64> = labels.iter().map(|name| classes.index(name).unwrap_or(UNLABELLED)).collect();
         let train = Split {
             samples: Tensor::from_slice(&values).view([-1, self.columns.len() as i64]),
@@ -132,7 +174,7 @@ impl<'a> Table<'a> {
     }
 
     fn each_row(&self, mut visit: impl FnMut(&Row) -> Result<ControlFlow<()>>) -> Result<()> {
-        let mut rows = Rows::new(open_text(&self.spec.path)?, self.outline.separator);
+        let mut rows = Rows::new(self.spec.text()?, self.outline.separator);
         for _ in 0..self.outline.titles + usize::from(self.outline.header.is_some()) {
             rows.read()?;
         }
@@ -179,7 +221,7 @@ impl<'a> Table<'a> {
     }
 
     fn line(&self, row: &Row) -> Result<usize> {
-        row.line(&self.spec.path)
+        row.line(self.spec)
     }
 
     /// Says why a cell is not a number.
@@ -207,7 +249,10 @@ fn find(names: &[String], asked: &str) -> Result<usize> {
     let exact = matching(|a, b| a == b);
     match if exact.is_empty() { matching(|a, b| a.to_lowercase() == b.to_lowercase()) } else { exact }[..] {
         [column] => Ok(column),
-        [] => bail!("there is no column `{asked}`; {}", nearest(asked, names.iter().map(String::as_str))),
+        [] => {
+            names.iter().filter(|_| !asked.is_ascii()).try_for_each(|name| check_decoded(name))?;
+            bail!("there is no column `{asked}`; {}", nearest(asked, names.iter().map(String::as_str)))
+        }
         _ => bail!("several columns are named `{asked}`; rename them"),
     }
 }

@@ -2,17 +2,21 @@
 
 use std::io::Read;
 
-use ganzoo_core::files::open_text;
 use ganzoo_core::prelude::*;
 
 use super::TableSpec;
 use super::number::{Decimal, is_missing, is_number};
 use super::rows::{Row, Rows, Separator};
+use super::text::without_guard;
 use crate::splits::numbered_columns;
 
 /// The form is judged from this many rows, within this many bytes.
 const SAMPLE_ROWS: usize = 200;
 const SAMPLE_BYTES: u64 = 4 << 20;
+/// Fewer rows say too little of what a column's numbers are like.
+const FEWEST_TO_JUDGE: usize = 5;
+/// Evenly spaced numbers from here up, such as years, are seldom a row of data. Smaller ones often are.
+const LEAST_SCALE: f64 = 100.0;
 
 /// The form of a table.
 pub struct Outline {
@@ -28,7 +32,7 @@ pub struct Outline {
 impl Outline {
     pub fn of(spec: &TableSpec) -> Result<Self> {
         let mut top = Vec::new();
-        open_text(&spec.path)?.take(SAMPLE_BYTES).read_to_end(&mut top)?;
+        spec.text()?.take(SAMPLE_BYTES).read_to_end(&mut top)?;
         ensure!(!top.contains(&0), "it is not a text file; save it as CSV UTF-8");
         let (separator, rows) = split(&top, spec)?;
         ensure!(!rows.is_empty(), "it has no rows");
@@ -59,7 +63,7 @@ impl Outline {
                 // pandas and R write the row numbers first, with no name.
                 Some("" | "Unnamed: 0") if column == margin => name.clear(),
                 Some("") | None => {}
-                Some(written) => *name = written.into(),
+                Some(written) => *name = without_guard(written).into(),
             }
         }
         Ok(Self { separator, titles: titles + spec.skip.unwrap_or(0), header, names })
@@ -117,6 +121,13 @@ fn is_header(table: &[Row], spec: &TableSpec) -> Result<bool> {
     if asked.filter(|name| is_text(name)).any(|name| first.cells.iter().any(|cell| cell == name)) {
         return Ok(true);
     }
+    if spec
+        .columns
+        .as_ref()
+        .is_some_and(|asked| asked.len() > 1 && asked.iter().all(|name| first.cells.iter().any(|cell| cell == name)))
+    {
+        return Ok(true);
+    }
     let numeric = |&column: &usize| 2 * rest.iter().filter(|row| is_text(row.cell(column))).count() <= rest.len();
     let cells: Vec<&str> = (0..first.cells.len()).filter(numeric).map(|column| first.cell(column)).collect();
     let numbers: Vec<&str> = cells.iter().copied().filter(|cell| is_number(cell)).collect();
@@ -129,15 +140,45 @@ fn is_header(table: &[Row], spec: &TableSpec) -> Result<bool> {
     if let Some(text) = cells.iter().find(|cell| is_text(cell)) {
         bail!(
             "line {} has both numbers and text (`{text}`); set `data.header` to say whether it is the header",
-            first.line(&spec.path)?
+            first.line(spec)?
         );
     }
+    is_header_of_numbers(first, rest, spec)
+}
+
+/// Whether a first row of numbers names the columns, as wavelengths or years do. Such names rise or fall in order, and
+/// are unlike the numbers under them.
+fn is_header_of_numbers(first: &Row, rest: &[Row], spec: &TableSpec) -> Result<bool> {
+    let number = |cell: &str| Decimal::Point.parse(cell).or_else(|| Decimal::Comma.parse(cell));
+    let below = |column: usize| rest.iter().filter_map(move |row| number(row.cell(column)));
+    let names: Vec<(usize, f64)> =
+        (0..first.cells.len()).filter_map(|at| Some((at, number(first.cell(at))?))).collect();
+    let steps: Vec<f64> = names.windows(2).map(|pair| pair[1].1 - pair[0].1).collect();
+    if steps.is_empty() || rest.len() < FEWEST_TO_JUDGE || !steps.iter().all(|step| step * steps[0] > 0.0) {
+        return Ok(false);
+    }
+    let is_far = |&(column, name): &(usize, f64)| {
+        let (low, high) = (below(column).fold(f64::NAN, f64::min), below(column).fold(f64::NAN, f64::max));
+        name < low - (high - low) || name > high + (high - low)
+    };
+    if names.iter().all(is_far) {
+        return Ok(true);
+    }
+    let is_whole_above_fractions = |&(column, name): &(usize, f64)| {
+        name.fract() == 0.0 && 10 * below(column).filter(|value| value.fract() != 0.0).count() >= 9 * rest.len()
+    };
+    let is_even = steps.len() > 1 && steps.iter().all(|step| *step == steps[0]);
+    ensure!(
+        !(names.iter().all(is_whole_above_fractions) || is_even && names[0].1 >= LEAST_SCALE),
+        "line {} may be a header of numbers or a row of data; set `data.header` to say which",
+        first.line(spec)?
+    );
     Ok(false)
 }
 
 /// Refuses a table with no header whose last title may be a header that is too short.
 fn check_not_a_header(title: &Row, table: &[Row], separator: Separator, spec: &TableSpec) -> Result<()> {
-    let (line, names, width) = (title.line(&spec.path)?, title.cells.len(), table[0].cells.len());
+    let (line, names, width) = (title.line(spec)?, title.cells.len(), table[0].cells.len());
     let one_decimal = |row: &Row| row.cells.len() <= 2 && Decimal::Comma.parse(&row.cells.join(",")).is_some();
     ensure!(
         separator != Separator::Comma || spec.separator.is_some() || !table.iter().all(one_decimal),

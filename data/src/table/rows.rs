@@ -2,11 +2,11 @@
 
 use std::borrow::Cow;
 use std::io::{BufReader, Read};
-use std::path::Path;
 
 use csv::{ByteRecord, Reader, ReaderBuilder};
-use ganzoo_core::files::open_text;
 use ganzoo_core::prelude::*;
+
+use super::TableSpec;
 
 choices! {
     /// What stands between two cells.
@@ -53,9 +53,9 @@ impl Row<'_> {
     }
 
     /// Its line in the file, from 1. The parser's own count misses blank lines and some line endings.
-    pub fn line(&self, path: &Path) -> Result<usize> {
+    pub fn line(&self, spec: &TableSpec) -> Result<usize> {
         let (mut line, mut previous) = (1, 0);
-        for byte in BufReader::new(open_text(path)?.take(self.end - 1)).bytes() {
+        for byte in BufReader::new(spec.text()?.take(self.end - 1)).bytes() {
             let byte = byte?;
             line += usize::from(byte == b'\r' || byte == b'\n' && previous != b'\r');
             previous = byte;

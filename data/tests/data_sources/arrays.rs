@@ -87,7 +87,7 @@ fn cifar_planes_become_pixels() {
     folder.write("cut/data_batch_1.bin", &record(&[1])[..3000]);
     assert_refused(open(&folder.path("cut"), None), &["data_batch_1.bin", "cut short"]);
     folder.write("pickled/data_batch_1", "pickle");
-    assert_refused(load(json!({"type": "cifar", "path": folder.path("pickled")})), &["binary version"]);
+    assert_refused(load(json!({"type": "cifar", "path": folder.path("pickled")})), &["not a CIFAR batch"]);
 }
 
 #[test]
@@ -130,7 +130,7 @@ np.save('objects.npy', np.array([{}])); np.save('fields.npy', np.zeros(2, [('a',
     assert_eq!((data.train.count(), held_out.count(), data.classes.len()), (2, 1, 3));
     assert_eq!(labels(&held_out), [[2, -1, 0][held_out.samples.double_value(&[0, 0]) as usize / 2]]);
 
-    assert_refused(open("scaled"), &["images must be uint8"]);
+    assert_eq!(open("scaled").unwrap().train.samples.kind(), Kind::Uint8);
     assert_refused(open("nan"), &["[1, 0] is NaN"]);
     assert_refused(open("text"), &["its type"]);
     assert_refused(open("objects"), &["its type"]);

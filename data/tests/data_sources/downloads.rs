@@ -5,8 +5,8 @@ use std::io::{BufRead, BufReader, Write};
 use std::net::TcpListener;
 use std::thread::{self, JoinHandle};
 
-use ganzoo_core::download::{Checksum, fetch};
 use ganzoo_data::Published;
+use ganzoo_download::{Checksum, fetch};
 
 use crate::arrays::gzip;
 use crate::{Scratch, assert_refused};
@@ -23,7 +23,7 @@ fn whole(body: &[u8]) -> Vec<u8> {
     reply("200 OK", body.len(), body)
 }
 
-/// Gives each reply once, in order. The thread returns the paths that were asked for.
+/// Gives each reply once, in order. The thread returns the paths and the ranges that were asked for.
 fn serve(replies: impl Into<Vec<Vec<u8>>>) -> (String, JoinHandle<Vec<String>>) {
     let (listener, replies) = (TcpListener::bind("127.0.0.1:0").unwrap(), replies.into());
     let address = format!("http://{}", listener.local_addr().unwrap());
@@ -32,7 +32,8 @@ fn serve(replies: impl Into<Vec<Vec<u8>>>) -> (String, JoinHandle<Vec<String>>) 
         let request: Vec<_> =
             BufReader::new(&stream).lines().map(Result::unwrap).take_while(|line| !line.is_empty()).collect();
         stream.write_all(&reply).unwrap();
-        request[0].split(' ').nth(1).unwrap().to_owned()
+        let range = request.iter().find_map(|line| line.strip_prefix("range: ")).unwrap_or_default();
+        format!("{} {range}", request[0].split(' ').nth(1).unwrap()).trim_end().to_owned()
     };
     (address, thread::spawn(|| replies.into_iter().map(answer).collect()))
 }
@@ -66,8 +67,37 @@ fn a_broken_download_leaves_nothing() {
 }
 
 #[test]
+fn a_transfer_that_breaks_off_goes_on_from_where_it_was() {
+    let (start, rest) = (reply("200 OK", 3, b"a"), reply("206 Partial Content", 2, b"bc"));
+    let busy = reply("503 Service Unavailable", 0, b"");
+    for replies in [vec![start.clone(), rest.clone()], vec![start.clone(), busy, rest], vec![start, whole(b"abc")]] {
+        let ((address, server), folder) = (serve(replies), Scratch::new());
+        fetch(&address, &folder.path("file"), Checksum::Md5(MD5)).unwrap();
+        assert_eq!(server.join().unwrap().last().unwrap(), "/ bytes=1-");
+    }
+}
+
+#[test]
+fn a_transfer_that_stalls_is_taken_up_again() {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = format!("http://{}", listener.local_addr().unwrap());
+    // The first connection stays open and silent until the second has been answered.
+    let server = thread::spawn(move || {
+        [reply("200 OK", 3, b"ab"), reply("206 Partial Content", 1, b"c")].map(|reply| {
+            let (mut stream, _) = listener.accept().unwrap();
+            BufReader::new(&stream).lines().map(Result::unwrap).take_while(|line| !line.is_empty()).count();
+            stream.write_all(&reply).unwrap();
+            stream
+        })
+    });
+    fetch(&address, &Scratch::new().path("file"), Checksum::Md5(MD5)).unwrap();
+    server.join().unwrap();
+}
+
+#[test]
 fn a_published_set_comes_from_its_mirror_and_resumes_after_a_failure() {
-    let ((mirror, server), cache) = (serve([whole(&gzip(b"abc")), Vec::new(), whole(&gzip(b"abc"))]), Scratch::new());
+    let ((mirror, server), cache) =
+        (serve([whole(&gzip(b"abc")), reply("403 Forbidden", 0, b""), whole(&gzip(b"abc"))]), Scratch::new());
     let files = [("a.gz", Checksum::GunzippedMd5(MD5)), ("b.gz", Checksum::GunzippedMd5(MD5))];
     let set = Published { name: "letters", source: &format!("{mirror}/source"), files: &files };
     let get = || set.folder(cache.root(), Some(&format!("{mirror}/")));

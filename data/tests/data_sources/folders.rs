@@ -78,7 +78,7 @@ fn a_test_split_is_held_out_and_never_trained_on() {
 #[test]
 fn a_share_can_be_held_out() {
     let folder = folder("a/0.png a/1.png a/2.png a/3.png b/4.png b/5.png b/6.png b/7.png");
-    let data = load(json!({"type": "images", "path": folder.root(), "hold_out": 0.25})).unwrap();
+    let data = load(json!({"type": "images", "path": folder.root(), "hold_out": 0.25, "range": [0, 255]})).unwrap();
     let mut seen = Vec::new();
     for (split, count) in [(data.train, 6), (data.held_out.unwrap(), 2)] {
         let brightness = bytes_of(&split.samples.amax([1, 2, 3], false));
@@ -109,7 +109,8 @@ fn unreadable_images_are_all_named_or_skipped() {
     folder.write("test/a/1.jpg", "<html>");
     assert_refused(open(folder.root(), None), &["2 of the images", "train/a/2.png", "test/a/1.jpg", "skip_unreadable"]);
 
-    let data = load(json!({"type": "images", "path": folder.root(), "skip_unreadable": true})).unwrap();
+    let data =
+        load(json!({"type": "images", "path": folder.root(), "skip_unreadable": true, "range": [0, 255]})).unwrap();
     let held_out = data.held_out.as_ref().unwrap();
     assert_eq!(
         (labels(&data.train), labels(held_out), bytes_of(&held_out.samples)),
@@ -122,7 +123,7 @@ fn unreadable_images_are_all_named_or_skipped() {
 fn a_path_with_no_images_says_what_it_has() {
     let folder = Scratch::new();
     assert_refused(open(folder.root(), None), &["has no JPEG"]);
-    assert_refused(open(&folder.write("photos.zip", "x"), None), &["cannot tell what"]);
-    assert_refused(open(folder.root(), None), &["only other files (1 .zip)"]);
+    assert_refused(open(&folder.write("photos.rar", "x"), None), &["cannot tell what"]);
+    assert_refused(open(folder.root(), None), &["only other files (1 .rar)"]);
     assert_refused(open(&folder.path("gone"), None), &["cannot open", "gone"]);
 }

@@ -36,7 +36,24 @@ fn whole_files() -> Vec<(&'static str, Vec<u8>)> {
     ]
 }
 
-fn check(name: &str, content: &[u8]) {
+/// Bytes to replace or to remove, and perhaps a place to cut the file short.
+pub type Damage = (Vec<(Index, Option<u8>)>, Option<Index>);
+
+pub fn damage() -> impl Strategy<Value = Damage> {
+    let edit = (any::<Index>(), prop::option::of(prop_oneof![any::<u8>(), 32..64_u8]));
+    (prop::collection::vec(edit, 1..4), prop::option::weighted(0.2, any::<Index>()))
+}
+
+pub fn damaged(mut content: Vec<u8>, (edits, cut): Damage) -> Vec<u8> {
+    for (place, byte) in edits {
+        let place = place.index(content.len());
+        content.splice(place..=place, byte);
+    }
+    content.truncate(cut.map_or(usize::MAX, |cut| cut.index(content.len())));
+    content
+}
+
+pub fn check(name: &str, content: &[u8]) {
     let folder = Scratch::new();
     if let Ok(data) = ganzoo_data::open(&folder.write(name, content), None) {
         let samples = &data.train.samples;
@@ -56,17 +73,8 @@ proptest! {
     #![proptest_config(seeded(1500))]
 
     #[test]
-    fn damaged_files(
-        (name, mut content) in prop::sample::select(whole_files()),
-        edits in prop::collection::vec((any::<Index>(), prop::option::of(prop_oneof![any::<u8>(), 32..64_u8])), 1..4),
-        cut in prop::option::weighted(0.2, any::<Index>()),
-    ) {
-        for (place, byte) in edits {
-            let place = place.index(content.len());
-            content.splice(place..=place, byte);
-        }
-        content.truncate(cut.map_or(usize::MAX, |cut| cut.index(content.len())));
-        check(name, &content);
+    fn damaged_files((name, content) in prop::sample::select(whole_files()), damage in damage()) {
+        check(name, &damaged(content, damage));
     }
 
     #[test]

@@ -47,7 +47,7 @@ impl FeaturesSpec for ClassifierSpec {
         let content = fingerprint([&data.train.samples, labels]);
         let key = format!("classifier of {} classes, {} steps on {content}", data.classes.len(), self.steps);
         let weights = cache::kept(&key, || {
-            eprintln!("Training the classifier that scores these images. It is kept for later runs.");
+            ganzoo_core::note!("Training the classifier that scores these images. It is kept for later runs.");
             // The weights would otherwise depend on the thread count of whichever run came first.
             let threads = tch::get_num_threads();
             use_threads(1);
@@ -72,6 +72,7 @@ impl ClassifierSpec {
         let random = stream(0, "classifier batches", Device::Cpu);
         let steps = self.steps.min((MOST_EPOCHS * count / BATCH).max(50));
         for step in 0..steps {
+            ganzoo_core::interrupt::poll();
             let progress = (step as f64 + 0.5) / steps as f64;
             optimizer.set_learning_rate(PEAK_RATE * f64::min(progress / 0.1, (1.0 - progress) / 0.9))?;
             let rows = labelled.index_select(0, &random.indices(BATCH, count));

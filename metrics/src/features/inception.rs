@@ -79,7 +79,7 @@ fn load(path: &Path, edition: Edition, device: Device) -> Result<Box<dyn Extract
     if !device.is_cuda() {
         let advice =
             "note: on a CPU, Inception takes minutes for each thousand images; the feature network `dinov2` is quicker";
-        WARNED.call_once(|| eprintln!("{advice}"));
+        WARNED.call_once(|| ganzoo_core::note!("{advice}"));
     }
     Ok(Box::new(network))
 }

@@ -28,7 +28,10 @@ fn assert_same_numbers(found: &str, expected: &str) {
 fn format_1_samples_predicts_reports_and_resumes() {
     let sandbox = copy_of("1");
     sandbox.run("sample run -n 8 --out now.csv").ok();
-    assert_same_numbers(&sandbox.read("now.csv"), &sandbox.read("samples.csv"));
+    // The release that wrote the fixture left the class out.
+    let now = sandbox.read("now.csv");
+    let without_classes = String::from_iter(now.lines().map(|line| format!("{}\n", line.rsplit_once(',').unwrap().0)));
+    assert_same_numbers(&without_classes, &sandbox.read("samples.csv"));
     sandbox.run("predict run samples.csv --out classes.csv").ok();
     assert_same_numbers(&sandbox.read("classes.csv"), &sandbox.read("predictions.csv"));
 

@@ -25,7 +25,16 @@ pub struct Live(Option<Child>);
 
 impl Live {
     pub fn start(sandbox: &Sandbox, arguments: &str) -> Self {
-        Self(Some(sandbox.command(arguments).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()))
+        Self::of(sandbox.command(arguments).stdout(Stdio::piped()).stderr(Stdio::piped()))
+    }
+
+    pub fn of(command: &mut Command) -> Self {
+        Self(Some(command.spawn().unwrap()))
+    }
+
+    /// How many threads the process has.
+    pub fn threads(&self) -> usize {
+        fs::read_dir(format!("/proc/{}/task", self.0.as_ref().unwrap().id())).unwrap().count()
     }
 
     /// Waits until `condition` holds, or the process has ended.
@@ -87,7 +96,7 @@ pub fn assert_same(sandbox: &Sandbox, run: &str, unbroken: &str) {
     assert_eq!(files(run), files(unbroken));
     let summary = |run: &str| {
         let summary = ganzoo_report::Summary::read(&sandbox.path(run)).unwrap();
-        ganzoo_report::Summary { seconds: 0.0, ..summary }
+        ganzoo_report::Summary { seconds: 0.0, folder: None, shares: Default::default(), ..summary }
     };
     assert_eq!(summary(run), summary(unbroken));
 }

@@ -48,3 +48,15 @@ fn a_bad_or_taken_name_changes_nothing() {
     assert_eq!(fs::read_dir(sandbox.path("objectives")).unwrap().count(), 1);
     Sandbox::default().run("new objective fine").fails(2, &["not in a ganzoo checkout"]);
 }
+
+#[test]
+fn the_lock_file_has_the_new_crate() {
+    let sandbox = Sandbox::default();
+    let copy = format!("cd {:?} && git ls-files -z | xargs -0 cp --parents -t \"$OLDPWD\"", root());
+    Outcome::of(&mut sandbox.shell(&copy)).ok();
+    for name in ["zz-first", "zz-second"] {
+        sandbox.run(&format!("new objective {name}")).ok();
+        let tree = Outcome::of(&mut sandbox.shell("cargo tree --locked --offline --depth 1 -p ganzoo")).ok();
+        assert!(tree.contains(&format!("ganzoo-{name}")), "{tree}");
+    }
+}

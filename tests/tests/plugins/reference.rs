@@ -1,12 +1,16 @@
 use std::fs;
 
 use ganzoo_core::registry::{self, Kind};
-use ganzoo_tests::{Sandbox, root};
+use ganzoo_tests::{Outcome, Sandbox, root};
 use serde_json::Value;
 
 #[test]
 fn the_reference_pages_and_the_schema_are_current() {
     let sandbox = Sandbox::default();
+    // A new or edited plugin should not fail its author's tests. CI checks that the pages were committed.
+    if std::env::var_os("CI").is_none() {
+        Outcome::of(sandbox.command("list --reference").arg(root().join("docs/reference"))).ok();
+    }
     sandbox.run("list --reference fresh").ok();
     let folders = [sandbox.path("fresh"), root().join("docs/reference")];
     for file in folders.iter().flat_map(|folder| fs::read_dir(folder).unwrap()).map(|entry| entry.unwrap().file_name())

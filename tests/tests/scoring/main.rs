@@ -3,6 +3,7 @@
 mod battery;
 mod cache;
 mod flags;
+mod hub;
 mod offline;
 mod runs;
 mod sets;

@@ -46,7 +46,7 @@ pub fn distance(spec: &Spec, sets: [&Tensor; 2]) -> Result<Found> {
 
     let mut info = Dataset::new(Tensor::cat(&train, 0)).info()?;
     let unit = if spec.objective.measures_length() { share_one_unit(&mut info.units) } else { 1.0 };
-    device::use_threads(spec.speed.threads.unwrap_or(if info.shape.numel() < 256 { 1 } else { device::cores() }));
+    device::use_threads(spec.speed.threads.unwrap_or(if info.shape.numel() < 256 { 1 } else { device::threads() }));
     let mut witness = Witness::new(spec, &info, train, device::choose(&spec.device)?)?;
 
     let not_a_distance = || format!("`{}` is not a distance; try fisher, wgan-gp or sobolev", spec.objective.name());

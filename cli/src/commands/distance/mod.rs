@@ -4,7 +4,7 @@ mod estimate;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 pub use estimate::Found;
 use ganzoo_core::data::{Dataset, Shape};
 use ganzoo_core::serde_json::json;
@@ -35,17 +35,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     draft(&args.objective, false, &args.overrides.assignments)?.check()?;
     let a = noted(ganzoo_data::open(&args.a, None)?);
-    let b = noted(ganzoo_data::open(&args.b, Some(a.shape()))?);
-    ensure!(
-        a.shape() == b.shape(),
-        "{} holds {}, and {} holds {}",
-        args.a.display(),
-        a.shape(),
-        args.b.display(),
-        b.shape()
-    );
-    let comparable = a.columns == b.columns || a.columns.is_empty() || b.columns.is_empty();
-    ensure!(comparable, "the tables' columns differ: {} against {}", a.columns.join(", "), b.columns.join(", "));
+    let b = noted(ganzoo_data::open_for(&args.b, &a.info()?)?);
 
     let found = between([&a.train.samples, &b.train.samples], &args.objective, &args.overrides.assignments)?;
 
@@ -56,7 +46,7 @@ pub fn run(args: Args) -> Result<()> {
         println!("{report:#}");
     } else {
         println!("{name} distance: {:.5}\n95% interval: {low:.5} to {high:.5}", found.distance);
-        eprintln!(
+        note!(
             "Scored on {} held-out samples of each set. A trained critic bounds the distance from below.",
             found.held_out
         );

@@ -2,6 +2,8 @@
 
 mod scalars;
 
+use std::collections::BTreeMap;
+
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
@@ -18,11 +20,13 @@ pub(super) struct Checker<'a> {
     completing: bool,
     /// What percentages are shares of.
     pub steps: u64,
+    /// The percentages that became steps, by key.
+    pub shares: BTreeMap<String, String>,
 }
 
 impl<'a> Checker<'a> {
     pub fn new(draft: &'a Draft) -> Self {
-        Self { draft, problems: Vec::new(), completing: false, steps: 0 }
+        Self { draft, problems: Vec::new(), completing: false, steps: 0, shares: BTreeMap::new() }
     }
 
     /// Checks what is there, and removes what is faulty.

@@ -44,6 +44,7 @@ impl Checker<'_> {
         };
         match share.trim().parse::<f64>() {
             Ok(share) if (0.0..=100.0).contains(&share) && self.completing => {
+                self.shares.insert(key.into(), format!("{share}%"));
                 let step = (self.steps as f64 * share / 100.0).round() as u64;
                 *value = json!(step.max(u64::from(share > 0.0)).max(schema["minimum"].as_u64().unwrap_or(0)));
             }

@@ -2,21 +2,23 @@
 
 use std::fs::{self, File};
 use std::io::{self, BufReader, Read, Seek, Write};
+use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
+use std::thread;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use flate2::bufread::MultiGzDecoder;
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::ProgressBar;
 use md5::Md5;
+use reqwest::StatusCode;
+use reqwest::blocking::Client;
+use reqwest::header::RANGE;
 use sha2::{Digest, Sha256};
-use ureq::Agent;
-use ureq::tls::{RootCerts, TlsConfig};
 
-use crate::files::write_atomically;
+use crate::{ATTEMPTS, PATIENCE, announce};
 
-/// How long a server may stay silent.
-const PATIENCE: Duration = Duration::from_secs(60);
+const PAUSE: Duration = Duration::from_millis(500);
 /// Stops a server that never ends its reply from filling the disk.
 const MOST_BYTES: u64 = 4 << 30;
 
@@ -32,7 +34,7 @@ pub enum Checksum<'a> {
 }
 
 impl Checksum<'_> {
-    fn verify(self, file: &File) -> Result<()> {
+    pub(crate) fn verify(self, file: &File) -> Result<()> {
         let file = BufReader::with_capacity(1 << 16, file);
         let (found, expected) = match self {
             Checksum::Md5(expected) => (digest::<Md5>(file), expected),
@@ -53,7 +55,8 @@ fn digest<D: Digest + Write>(content: impl Read) -> io::Result<String> {
 
 /// Downloads `url` to `destination`, which appears only once it is whole and has this checksum.
 ///
-/// A file that is already there is checked instead. The system's certificates and `HTTPS_PROXY` are honoured.
+/// A file that is already there is checked instead. A transfer that breaks off goes on from where it was. The
+/// system's certificates and the usual proxy variables are honoured.
 pub fn fetch(url: &str, destination: &Path, checksum: Checksum) -> Result<()> {
     if let Ok(file) = File::open(destination) {
         let advice = || format!("{} is damaged or is another file; delete it and try again", destination.display());
@@ -63,27 +66,49 @@ pub fn fetch(url: &str, destination: &Path, checksum: Checksum) -> Result<()> {
 }
 
 fn download(url: &str, destination: &Path, checksum: Checksum) -> Result<()> {
-    let agent: Agent = Agent::config_builder()
-        .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build())
-        .timeout_connect(Some(PATIENCE))
-        .timeout_per_read(Some(PATIENCE))
-        .build()
-        .into();
-    let body = agent.get(url).call()?.into_body();
-    eprintln!("downloading {url}");
-    let style = ProgressStyle::with_template("{wide_bar} {bytes} of {total_bytes}, {eta} left")?;
-    let bar = body.content_length().map_or_else(ProgressBar::no_length, ProgressBar::new);
-    let bar = bar.with_style(style).with_finish(ProgressFinish::AndClear);
-
     let folder = destination.parent().context("the destination is not a file")?;
     fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
     // A nameless file leaves nothing behind when the process is killed.
     let mut received =
         tempfile::tempfile_in(folder).with_context(|| format!("cannot write in {}", folder.display()))?;
-    io::copy(&mut bar.wrap_read(body.into_with_config().limit(MOST_BYTES).reader()), &mut received)
-        .context("the transfer broke off")?;
+    let (client, bar) = (Client::builder().timeout(PATIENCE).build()?, announce(url));
+
+    let (mut furthest, mut failures) = (0, Vec::new());
+    while let Err(error) = receive_rest(&client, url, &mut received, &bar) {
+        if bar.position() > furthest {
+            (furthest, failures) = (bar.position(), Vec::new());
+        }
+        let status = error.downcast_ref::<reqwest::Error>().and_then(reqwest::Error::status);
+        failures.push(error);
+        if failures.len() == ATTEMPTS || status.is_some_and(|status| status.is_client_error()) {
+            return Err(failures.remove(0));
+        }
+        thread::sleep(PAUSE);
+    }
     received.rewind()?;
     checksum.verify(&received).context("the server sent another file")?;
+
     received.rewind()?;
-    write_atomically(destination, |file| Ok(io::copy(&mut received, file).map(drop)?))
+    let mut whole = tempfile::Builder::new().permissions(PermissionsExt::from_mode(0o666)).tempfile_in(folder)?;
+    io::copy(&mut received, &mut whole)?;
+    whole.as_file().sync_data()?;
+    Ok(whole.persist(destination).map(drop)?)
+}
+
+/// Asks for what `received` lacks, and appends it.
+fn receive_rest(client: &Client, url: &str, received: &mut File, bar: &ProgressBar) -> Result<()> {
+    let mut request = client.get(url);
+    if let start @ 1.. = received.stream_position()? {
+        request = request.header(RANGE, format!("bytes={start}-"));
+    }
+    let response = request.send()?.error_for_status()?;
+    if response.status() != StatusCode::PARTIAL_CONTENT {
+        received.set_len(0)?;
+        received.rewind()?;
+    }
+    let start = received.stream_position()?;
+    bar.set_length(start + response.content_length().unwrap_or(0));
+    bar.set_position(start);
+    io::copy(&mut bar.wrap_read(response.take(MOST_BYTES - start)), received).context("the transfer broke off")?;
+    Ok(())
 }
