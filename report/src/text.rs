@@ -55,10 +55,11 @@ pub fn plain(value: &serde_json::Value) -> String {
 /// `value` to the last place of the first three significant digits of `scale`.
 pub fn number(value: f64, scale: f64) -> String {
     let magnitude = if scale == 0.0 { 0 } else { scale.abs().log10().floor() as i32 };
+    let sign = if value < 0.0 { "−" } else { "" };
     if (-4..6).contains(&magnitude) {
-        format!("{value:.*}", (2 - magnitude).max(0) as usize)
+        format!("{sign}{:.*}", (2 - magnitude).max(0) as usize, value.abs())
     } else {
-        format!("{value:.2e}")
+        format!("{sign}{:.2e}", value.abs())
     }
 }
 

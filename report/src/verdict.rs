@@ -144,8 +144,8 @@ impl Contest {
     }
 
     fn test(&self, variant: usize, reference: usize, scale: Scale, tests: f64) -> Standing {
-        let (to_scale, from_scale): (fn(f64) -> f64, fn(f64) -> f64) =
-            if scale == Scale::Ratio { (f64::ln, f64::exp) } else { (f64::from, f64::from) };
+        let to_scale = |score: f64| if scale == Scale::Ratio { score.ln() } else { score };
+        let from_scale = |gap: f64| if scale == Scale::Ratio { gap.exp() } else { gap };
         let shared = self.scores(variant).zip(self.scores(reference)).filter_map(|(own, other)| own.zip(other));
         let (own, other): (Vec<f64>, Vec<f64>) = shared.map(|(own, other)| (to_scale(own), to_scale(other))).unzip();
         let gaps: Vec<f64> = own.iter().zip(&other).map(|(own, other)| own - other).collect();

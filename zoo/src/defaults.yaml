@@ -24,6 +24,9 @@
 
 - when: {labels.head: k-plus-one}
   set: {labels: {critic_weight: 1.5}}
+# The term hardens the critic's guesses, the wrong ones too, so it waits until they are good.
+- when: {labels.consistency_weight: true}
+  set: {labels: {consistency_from: 50%}}
 - when: {labels.head: projection}
   set: {labels: {conditional: true, critic_weight: 0, generator_weight: 0}}
 

@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail, ensure};
 use ganzoo_core::data::{DataInfo, Dataset};
+use ganzoo_core::eval::NotFinite;
 use ganzoo_core::schedule::Step;
 use ganzoo_core::spec::Spec;
 use ganzoo_core::tch::Device;
@@ -63,7 +64,8 @@ impl Job {
         let mut summary = self.first_summary(&gan, seconds);
         device::use_threads(summary.threads);
         if let Err(error) = catching(|| self.train(gan, &mut summary, progress)) {
-            summary.status = if error.is::<Divergence>() { Status::Diverged } else { Status::Failed };
+            let has_diverged = error.is::<Divergence>() || error.is::<NotFinite>();
+            summary.status = if has_diverged { Status::Diverged } else { Status::Failed };
             summary.message = Some(failure::describe(&error));
             // The disk may be what failed, and the first error is the one to tell.
             let _ = self.publish(&summary);

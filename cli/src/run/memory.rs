@@ -7,6 +7,8 @@ use ganzoo_core::spec::Spec;
 use ganzoo_core::tch::Device;
 use ganzoo_core::train::footprint;
 
+use crate::failure::catching;
+
 /// A small feature network, and the metrics' own work.
 const SCORING_IMAGES: u64 = 100 << 20;
 const SCORING_VECTORS: u64 = 30 << 20;
@@ -15,7 +17,8 @@ const SCORING_VECTORS: u64 = 30 << 20;
 /// GPU's own memory is not estimated.
 pub fn needed(spec: &Spec, data: &Dataset, info: &DataInfo, device: Device) -> Result<u64> {
     let room = Room::find();
-    let training = if device.is_cuda() { 0 } else { footprint(spec, data, info, room.bytes)? };
+    // A step that fails will fail in the run too, where it stops no other run of a comparison.
+    let training = if device.is_cuda() { 0 } else { catching(|| footprint(spec, data, info, room.bytes)).unwrap_or(0) };
     let (fixed, each) = if info.shape.is_image() { (SCORING_IMAGES, 1) } else { (SCORING_VECTORS, 16) };
     let scored = spec.eval.samples + spec.eval.real_samples.min(info.count);
     let scoring = if spec.eval.metrics.is_empty() { 0 } else { fixed + each * (scored * info.shape.numel()) as u64 };

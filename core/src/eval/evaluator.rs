@@ -35,6 +35,16 @@ pub struct Floor {
     pub real_samples: i64,
 }
 
+/// Samples that cannot be scored for their size. A run that makes them has diverged.
+#[derive(Debug)]
+pub struct NotFinite(String);
+
+impl std::fmt::Display for NotFinite {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}
+
 impl Evaluator {
     /// Builds the feature network and takes the real samples' features, or finds both in the cache.
     pub fn new(spec: &EvalSpec, data: &Dataset, device: Device) -> Result<Self> {
@@ -92,7 +102,7 @@ impl Evaluator {
         let (shape, real_shape) = (Shape::of(samples), self.data.shape());
         ensure!(shape == real_shape, "the generated samples are {shape}, and the real ones {real_shape}");
         let finite = [samples.min(), samples.max()].iter().all(|end| end.double_value(&[]).is_finite());
-        ensure!(finite, "the generated samples hold a NaN or an infinity");
+        ensure!(finite, NotFinite("the generated samples hold a NaN or an infinity".into()));
 
         let extractor = self.extractor.as_deref();
         let fake = Side::new(samples.shallow_clone(), features_of(extractor, samples, self.device), None);
@@ -145,7 +155,7 @@ fn measure(metrics: &[Plugin<dyn tagged::Metric>], trial: &Trial) -> Result<BTre
     let mut scores = BTreeMap::new();
     for metric in metrics {
         for (name, value) in metric.score(trial).with_context(|| format!("cannot measure `{}`", metric.name()))? {
-            ensure!(value.is_finite(), "`{name}` overflows: the samples' values are too large to score");
+            ensure!(value.is_finite(), NotFinite(format!("`{name}` overflows: the samples' values are too large to score")));
             scores.insert(name.into(), value);
         }
     }

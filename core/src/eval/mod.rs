@@ -10,7 +10,7 @@ mod sample_space;
 mod trial;
 
 use anyhow::Result;
-pub use evaluator::{Evaluator, Floor, check, directions, fetch};
+pub use evaluator::{Evaluator, Floor, NotFinite, check, directions, fetch};
 pub use features::{Classes, Extractor, FeaturesSpec, Provenance, Unavailable};
 pub use sample_space::SampleSpace;
 use serde::{Deserialize, Serialize};

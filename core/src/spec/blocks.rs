@@ -58,8 +58,8 @@ options! {
         /// sure enough, and the one that it gives it with noise and augmentation (FixMatch; Sohn and others, 2020).
         #[schemars(range(min = 0))]
         consistency_weight: f64 = 0.0,
-        /// The step at which that term starts. It hardens the critic's guesses, the wrong ones too, so they should be
-        /// good by then.
+        /// The step at which that term starts. It hardens the critic's guesses, the wrong ones too, so where the
+        /// term is used, it starts halfway unless this is set.
         consistency_from: Step = Step::At(0),
         /// The probability from which the critic counts as sure.
         #[schemars(range(min = 0, max = 1))]

@@ -61,7 +61,8 @@ pub fn check_contrast(data: &Dataset, asked: Option<[f64; 2]>) -> Result<()> {
     let [low, high] = [some.min(), some.max()].map(|end| end.int64_value(&[]));
     ensure!(
         high - low >= LEAST_CONTRAST,
-        "the images are nearly constant, from {low} to {high} of 255; if those are meant as black and white, say so in `data.range`"
+        "the images are nearly constant, from {low} to {high} of 255; if those are meant as black and white, say so in `data.range`{}",
+        String::from_iter(data.notes.iter().map(|note| format!("\n  {note}")))
     );
     Ok(())
 }

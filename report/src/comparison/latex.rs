@@ -59,6 +59,7 @@ fn float(caption: &str, alignment: &str, grid: Vec<Vec<String>>, last_row: Optio
         r"\begin{table}".into(),
         r"\centering\small".into(),
         format!(r"\caption{{{}}}", text::latex(caption.trim_end())),
+        r"\smallskip".into(),
         r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%".into(),
         format!(r"\begin{{tabular}}{{{alignment}}}"),
         r"\toprule".into(),

@@ -97,12 +97,13 @@ impl<'a> Group<'a> {
         })
     }
 
-    /// A row's last values of a score, in which a diverged run has the worst. It is empty if no run finished with one.
+    /// A row's last values of a score, in which a diverged run has the worst. It is empty unless some runs
+    /// finished, and all of those have the score.
     pub fn last(&self, row: &Row, score: &Score) -> Vec<f64> {
         let worst = self.scores.iter().zip(&self.worst).find(|(other, _)| *other == score).map_or(f64::NAN, |it| *it.1);
-        let outcomes = row.outcomes(score);
-        let has_scored = outcomes.iter().any(|outcome| matches!(outcome, Outcome::Scored(_)));
-        outcomes.into_iter().filter(|_| has_scored).filter_map(|outcome| outcome.score(worst)).collect()
+        let finished = row.finished();
+        let is_whole = !finished.is_empty() && finished.iter().all(|run| run.last(&score.name).is_some());
+        row.outcomes(score).into_iter().filter(|_| is_whole).filter_map(|outcome| outcome.score(worst)).collect()
     }
 
     /// Any run that speaks for the data and the protocol.

@@ -10,6 +10,11 @@
   set:
     sampler: {lr: 4e-3}
     critic_sampler: {lr: 7e-4}
+# Against a critic with layer norm, the generator needs a higher rate, and both players do better without momentum.
+- when: {generator: dcgan, generator.norm: [null, batch, conditional-batch], critic.norm: layer}
+  set:
+    sampler: {lr: 6e-3, betas: [0, 0.99]}
+    critic_sampler: {lr: 1e-3, betas: [0, 0.99]}
 # A critic whose weights are normalised needs larger steps, and both players do better without momentum.
 - when: {generator: dcgan, critic.norm: spectral}
   set:

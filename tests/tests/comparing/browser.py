@@ -83,7 +83,10 @@ def mixture_charts_are_wide_and_can_be_enlarged(page):
 
 
 def mixture_plots_and_tables_are_linked_as_files(page):
-    for address, tables in [(COMPARISON, {"results.csv", "summary.csv", "summary.md", "summary.tex"}), (BAYESIAN, set())]:
+    for address, tables in [
+        (COMPARISON, {"results.csv", "summary.csv", "summary.md", "summary.tex"}),
+        (BAYESIAN, set()),
+    ]:
         page.goto(address)
         files = linked_files(page)
         assert all(file.is_file() for file in files) and tables | {"curves.csv"} <= {file.name for file in files}

@@ -44,6 +44,15 @@ fn every_variant_and_seed_is_run_and_a_diverged_one_stops_no_other() {
 }
 
 #[test]
+fn samples_that_overflow_count_as_a_diverged_run() {
+    // One step leaves finite weights, whose samples are not.
+    let spec = tiny("  seeds: 1\n  variants: {a: {objective: least-squares, sampler: {type: sgd, lr: 1e30}}}");
+    let sandbox = Sandbox::with_spec(&spec);
+    let table = sandbox.run("compare spec.yaml --out out --set train.steps=1").ok();
+    assert!(table.contains("1 diverged") && table.contains("the generated samples hold"), "{table}");
+}
+
+#[test]
 fn a_rerun_does_what_is_missing_and_never_mixes_in_other_settings() {
     let sandbox = Sandbox::with_spec(&tiny("  seeds: 1\n  variants: {a: {}, b: {objective: hinge}}"));
     let compare = |more: &str| sandbox.run(&format!("compare spec.yaml --set compare.seeds=2 {more}"));

@@ -41,3 +41,17 @@ fn format_1_samples_predicts_reports_and_resumes() {
     assert_eq!(sandbox.json("run/summary.json")["step"], 30);
     assert!(sandbox.read("run/metrics.jsonl").starts_with(&lines));
 }
+
+#[test]
+fn a_comparison_of_format_1_reports_and_takes_more_seeds() {
+    let sandbox = copy_of("1");
+    let table = sandbox.run("report comparison").ok();
+    assert!(table.contains("Best KID") && table.contains("tuned over 2 settings"), "{table}");
+    assert!(sandbox.read("comparison/summary.md").contains("kid subset size 25."));
+
+    let outcome = sandbox.run("compare comparison.yaml --out comparison --set compare.seeds=2");
+    assert!(outcome.stderr.contains("training 1 of 2 runs") && outcome.stdout.contains("2/2"), "{outcome:?}");
+    // Only the new run has this score, which would otherwise pass for the mean of both.
+    assert!(sandbox.read("comparison/summary.csv").contains("base,mode_error,1,1,,"));
+    sandbox.run("compare comparison.yaml --out comparison --set compare.rank_by=null").fails(2, &["no `mode_error`"]);
+}

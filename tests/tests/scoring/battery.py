@@ -1,6 +1,7 @@
 """Writes the real images of the battery into a folder, from the data that scikit-learn ships.
 
-`photos.npy` has random crops of its two photographs, and `digits.npy` its handwritten digits. Each has a file of labels.
+`photos.npy` has random crops of its two photographs, and `digits.npy` its handwritten digits.
+Each has a file of labels.
 """
 
 import sys
@@ -19,7 +20,10 @@ for label in labels:
     crops.append(photographs[label].resize((32, 32), box=(left, top, left + side, top + side)))
 digits = load_digits()
 order = random.permutation(len(digits.images))
-sets = {"photos": (np.stack(crops), labels), "digits": ((digits.images[order] * 15).astype("uint8"), digits.target[order])}
+sets = {
+    "photos": (np.stack(crops), labels),
+    "digits": ((digits.images[order] * 15).astype("uint8"), digits.target[order]),
+}
 for name, (images, classes) in sets.items():
     np.save(folder / f"{name}.npy", images)
     np.save(folder / f"{name}-labels.npy", classes)
