@@ -155,7 +155,10 @@ fn measure(metrics: &[Plugin<dyn tagged::Metric>], trial: &Trial) -> Result<BTre
     let mut scores = BTreeMap::new();
     for metric in metrics {
         for (name, value) in metric.score(trial).with_context(|| format!("cannot measure `{}`", metric.name()))? {
-            ensure!(value.is_finite(), NotFinite(format!("`{name}` overflows: the samples' values are too large to score")));
+            ensure!(
+                value.is_finite(),
+                NotFinite(format!("`{name}` overflows: the samples' values are too large to score"))
+            );
             scores.insert(name.into(), value);
         }
     }
