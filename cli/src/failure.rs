@@ -41,7 +41,7 @@ pub fn describe(error: &anyhow::Error) -> String {
     let text =
         text.unwrap_or_default().replace("called `Result::unwrap()` on an `Err` value: ", "").replace("Torch(\"", "");
     let text = text.trim_end_matches("\")").trim_end_matches("\\n").trim();
-    match text.contains("can't allocate memory") {
+    match text.contains("can't allocate memory") || text.contains("CUDA out of memory") {
         true => "out of memory; lower `train.batch`, `chains`, the networks' size or the number of samples".into(),
         false => text.into(),
     }

@@ -8,10 +8,10 @@ extern crate ganzoo_core;
 
 pub mod commands;
 pub mod compare;
+pub mod failure;
 pub mod run;
 
 mod drawing;
-mod failure;
 mod output;
 mod progress;
 mod specs;
@@ -48,8 +48,7 @@ pub fn main() -> ExitCode {
     let command = Cli::parse().command;
     ganzoo_core::torch::keep_freed_memory();
     ganzoo_core::torch::yield_when_busy();
-    // libtorch lets cuDNN round to TF32 unless told otherwise.
-    ganzoo_core::torch::allow_tf32(false);
+    ganzoo_core::torch::forbid_tf32();
     failure::exit_code(|| {
         commands::doctor::check_libtorch()?;
         ganzoo_core::registry::check_names()?;

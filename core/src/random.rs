@@ -3,6 +3,8 @@
 use ganzoo_torch::RandomSource;
 use tch::Device;
 
+use crate::spec::Spec;
+
 /// A stream on the host that depends only on the seed and on what it is for.
 pub fn stream(seed: u64, purpose: &str, device: Device) -> RandomSource {
     RandomSource::on_host(derive_seed(seed, purpose, 0), device)
@@ -34,6 +36,12 @@ pub struct Streams {
 }
 
 impl Streams {
+    /// The streams of a run of `spec` on `device`.
+    pub fn of(spec: &Spec, device: Device) -> Self {
+        let make = if spec.speed.host_random { RandomSource::on_host } else { RandomSource::on_device };
+        Self::new(spec.seed, device, make)
+    }
+
     /// Streams that `make` creates on `device`: [`RandomSource::on_device`] or [`RandomSource::on_host`].
     pub fn new(seed: u64, device: Device, make: fn(u64, Device) -> RandomSource) -> Self {
         let [data, latents, labels, layers, penalty, noise] = std::array::from_fn(|_| make(0, device));

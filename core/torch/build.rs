@@ -13,14 +13,10 @@ fn main() {
     build.cpp(true).std("c++17").opt_level(1).debug(false).warnings(false).include(root.join("include"));
     // As libtorch is built; some of its types have another layout without it.
     build.define("NDEBUG", None);
-    let cuda_headers = cuda_headers(root).filter(|_| lib.join("libc10_cuda.so").exists());
-    if let Some(headers) = &cuda_headers {
+    if let Some(headers) = &cuda_headers(root).filter(|_| lib.join("libtorch_cuda.so").exists()) {
         build.define("GANZOO_CUDA", None).include(headers).include(headers.join("cccl"));
     }
     build.files(["cpp/torch.cpp", "cpp/cuda.cpp", "cpp/tape.cpp", "cpp/allocations.cpp"]).compile("ganzoo_torch");
-    if cuda_headers.is_some() {
-        println!("cargo::rustc-link-lib=c10_cuda");
-    }
 
     // Cargo puts search paths inside the target folder on the loader's path, so every dependent crate's tests start.
     let alias = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR")).join("libtorch");

@@ -38,10 +38,10 @@ impl Metric for InceptionScoreSpec {
                 let features = features.index_select(0, &span.of(&rows));
                 let logits = trial.extractor.and_then(|network| network.logits(&features)).unwrap_or(features);
                 let chances = logits.softmax(1, Kind::Double);
-                Tensor::stack(&[chances.special_entr(), chances], 0).sum_dim_intlist(1, false, None)
+                Tensor::stack(&[entropies(&chances), chances], 0).sum_dim_intlist(1, false, None)
             });
             let means = sums.sum::<Tensor>() / rows.size()[0] as f64;
-            (means.get(1).special_entr() - means.get(0)).sum(None).exp()
+            (entropies(&means.get(1)) - means.get(0)).sum(None).exp()
         });
         let each = Tensor::stack(&each.collect::<Vec<_>>(), 0);
         Ok(vec![("is", number(each.mean(None))), ("is_std", number(each.std(false)))])

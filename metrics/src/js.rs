@@ -50,7 +50,7 @@ impl Metric for JsSpec {
         let _ = (edges.get(0).fill_(f64::NEG_INFINITY), edges.get(CELLS).fill_(f64::INFINITY));
 
         let [p, q] = [real, fake].map(|points| smoothed(&points, &edges, bandwidth));
-        let entropy = |cells: &Tensor| number(cells.special_entr().sum(None));
+        let entropy = |cells: &Tensor| number(entropies(cells).sum(None));
         let js = entropy(&((&p + &q) / 2.0)) - (entropy(&p) + entropy(&q)) / 2.0;
         let distance = trial.data.modes.as_ref().map(|modes| modes.nearest(&trial.fake.samples).1.mean(Kind::Double));
         Ok([("js", js.clamp(0.0, LN_2))].into_iter().chain(distance.map(|it| ("mode_distance", number(it)))).collect())

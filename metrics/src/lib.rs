@@ -28,4 +28,9 @@ mod prelude {
     pub fn number(tensor: Tensor) -> f64 {
         tensor.double_value(&[])
     }
+
+    /// `−p ln p` for each probability. A GPU would have to compile libtorch's own `entr` at run time.
+    pub fn entropies(probabilities: &Tensor) -> Tensor {
+        -probabilities.xlogy(probabilities)
+    }
 }

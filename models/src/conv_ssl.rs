@@ -56,6 +56,7 @@ impl CriticSpec for ConvSslSpec {
 
     fn build(&self, layout: &mut Layout, shape: Shape) -> Result<Box<dyn Critic>> {
         let pyramid = Pyramid::of(shape)?;
+        layout.interleavable = true;
         let (mut channels, mut size, mut layers) = (pyramid.channels, pyramid.sizes[0], Vec::new());
         for (index, (multiple, [kernel, stride, padding], drops)) in PLAN.into_iter().enumerate() {
             let padding = if size[0].min(size[1]) < kernel { 1 } else { padding };

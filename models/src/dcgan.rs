@@ -97,6 +97,7 @@ impl GeneratorSpec for DcganGeneratorSpec {
 
     fn build(&self, layout: &mut Layout, inputs: i64, shape: Shape) -> Result<Box<dyn Generator>> {
         let pyramid = Pyramid::of(shape)?;
+        layout.interleavable = true;
         let channels = |level| channels(&pyramid, self.width, level);
         layout.spectral = self.norm == NormKind::Spectral;
         let [height, width] = pyramid.smallest();
@@ -138,6 +139,7 @@ impl CriticSpec for DcganCriticSpec {
 
     fn build(&self, layout: &mut Layout, shape: Shape) -> Result<Box<dyn Critic>> {
         let pyramid = Pyramid::of(shape)?;
+        layout.interleavable = true;
         let channels = |level| channels(&pyramid, self.width, level);
         let mut layers = Vec::new();
         for level in 0..pyramid.stages() {

@@ -60,7 +60,7 @@ struct Hidden {
 
 impl Hidden {
     fn new(layout: &mut Layout, inputs: i64, widths: &[i64], norm: NormKind, slope: f64, gain: f64) -> Self {
-        layout.stackable = true;
+        (layout.stackable, layout.interleavable) = (true, true);
         let mut hidden = Self { layers: Vec::new(), slope, width: inputs };
         for (index, &width) in widths.iter().enumerate() {
             let (name, bound) = (format!("hidden{index}"), (hidden.width as f64).powf(-0.5));

@@ -110,6 +110,7 @@ impl GeneratorSpec for ResnetGeneratorSpec {
 
     fn build(&self, layout: &mut Layout, inputs: i64, shape: Shape) -> Result<Box<dyn Generator>> {
         let pyramid = Pyramid::of(shape)?;
+        layout.interleavable = true;
         layout.spectral = self.norm == NormKind::Spectral;
         let [height, width] = pyramid.smallest();
         let sizes = pyramid.sizes.iter().rev().skip(1).enumerate();
@@ -145,6 +146,7 @@ impl CriticSpec for ResnetCriticSpec {
 
     fn build(&self, layout: &mut Layout, shape: Shape) -> Result<Box<dyn Critic>> {
         let pyramid = Pyramid::of(shape)?;
+        layout.interleavable = true;
         let resizes = std::iter::repeat_n(Resize::Down, (pyramid.stages() - 1).max(1)).chain([Resize::Keep; 2]);
         let block = |(index, resize)| {
             Block::new(layout, index, (index == 0).then_some(pyramid.channels), self.width, self.norm, resize)

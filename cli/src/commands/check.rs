@@ -1,7 +1,7 @@
 //! `ganzoo check`.
 
 use anyhow::Result;
-use ganzoo_core::device;
+use ganzoo_core::device::Request;
 
 use crate::run::memory;
 use crate::specs::{self, SpecArgs};
@@ -19,8 +19,9 @@ pub fn run(args: Args) -> Result<()> {
         return crate::compare::check(&draft);
     }
     let (spec, data) = specs::load(&draft)?;
-    match device::choose(&spec.device) {
-        Ok(device) => note!("{}", memory::describe(memory::needed(&spec, &data, &data.info()?, device)?)),
+    let info = data.info()?;
+    match Request::of(&spec, &info)?.choose() {
+        Ok(device) => note!("{}", memory::describe(memory::needed(&spec, &data, &info, device.is_cuda())?)),
         Err(error) => note!("note: on this machine, {error}"),
     }
     print!("{}", spec.to_yaml()?);

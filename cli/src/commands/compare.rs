@@ -37,11 +37,17 @@ pub struct Args {
     /// What a task of the job array runs: SPEC is the comparison's folder, and this is one run's place in it
     #[arg(long, hide = true)]
     task: Option<PathBuf>,
+    /// What `compare` starts for each run on a GPU: this is the GPU's index, and the work comes on standard input
+    #[arg(long, hide = true)]
+    worker: Option<usize>,
 }
 
 pub fn run(args: Args) -> Result<()> {
     if let Some(place) = &args.task {
         return compare::run_task(&args.spec.spec, place);
+    }
+    if let Some(gpu) = args.worker {
+        return compare::serve(gpu);
     }
     let title = args.spec.spec.file_stem().unwrap_or_default().to_string_lossy();
     let out = args.out.unwrap_or_else(|| args.spec.default_out());

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Error, Result, bail, ensure};
 use ganzoo_core::tch::{Cuda, Device, Kind, Tensor, utils};
-use ganzoo_core::torch::{Graph, use_own_stream};
+use ganzoo_core::torch::{Graph, compile_a_kernel, use_own_stream};
 use ganzoo_core::{device, files};
 use ganzoo_link::version;
 
-use crate::failure::{Failed, catching};
+use crate::failure::{Failed, catching, describe};
 
 #[derive(clap::Args)]
 #[command(after_help = "It exits with 1 if a device or the cache does not work.\n\nExample:\n  ganzoo doctor")]
@@ -22,6 +22,9 @@ pub fn run(_: Args) -> Result<()> {
         ("cpu".into(), catching(|| convolve(Device::Cpu)).map(|()| format!("works, with {} cores", device::cores()))),
         ("cuda".into(), Ok(cuda())),
     ];
+    if utils::has_cudart() {
+        findings.push(("nvrtc".into(), Ok(compiler())));
+    }
     for index in 0..Cuda::device_count() as usize {
         findings.push((device::name(Device::Cuda(index)), catching(|| gpu(index))));
     }
@@ -31,7 +34,7 @@ pub fn run(_: Args) -> Result<()> {
     for (subject, finding) in &findings {
         match finding {
             Ok(state) => println!("{subject:<9} {state}"),
-            Err(error) => println!("{subject:<9} FAILS: {error:#}"),
+            Err(error) => println!("{subject:<9} FAILS: {}", describe(error)),
         }
     }
     let failed: Vec<&str> = findings.iter().filter(|(_, state)| state.is_err()).map(|(name, _)| &**name).collect();
@@ -60,12 +63,25 @@ fn cuda() -> String {
     if let Some(reason) = device::why_no_gpu() {
         return format!("not available: {reason}");
     }
+    if !utils::has_cudart() {
+        return "no runtime, so these devices are stand-ins".into();
+    }
     let runtime = utils::version_cudart();
     let cudnn = if Cuda::cudnn_is_available() { utils::version_cudnn().to_string() } else { "missing".into() };
     format!("runtime {}.{}, cuDNN {cudnn}", runtime / 1000, runtime % 1000 / 10)
 }
 
+/// No built-in plugin needs it, so its lack is no failure.
+fn compiler() -> String {
+    let compiled = catching(|| {
+        compile_a_kernel();
+        Ok(())
+    });
+    compiled.map_or_else(|error| format!("not available: {}", describe(&error)), |()| "compiles a kernel".into())
+}
+
 fn gpu(index: usize) -> Result<String> {
+    device::probe(index)?;
     convolve(Device::Cuda(index))?;
     Ok(match catching(|| replay(index)) {
         Ok(()) => "works, with CUDA graphs".into(),
@@ -85,7 +101,7 @@ fn convolve(device: Device) -> Result<()> {
 fn replay(index: usize) -> Result<()> {
     use_own_stream(index);
     let mut count = Tensor::zeros([1], (Kind::Float, Device::Cuda(index)));
-    let graph = Graph::capture(&[], || count += 1.0);
+    let graph = Graph::capture(&[], None, || count += 1.0);
     graph.replay();
     graph.replay();
     ensure!(count.double_value(&[0]) == 2.0, "a replayed graph gave a wrong result");

@@ -51,9 +51,9 @@ pub struct Args {
     /// Score this chain alone, counting from 0
     #[arg(long, value_name = "K", conflicts_with = "fake")]
     chain: Option<i64>,
-    /// Where features and scores are computed: auto, cpu, cuda or cuda:N
-    #[arg(long, default_value = "auto")]
-    device: String,
+    /// Where samples, features and scores are computed: auto, cpu, cuda or cuda:N [default: auto]
+    #[arg(long)]
+    device: Option<String>,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -64,8 +64,6 @@ pub struct Args {
 type Scores = BTreeMap<String, f64>;
 
 pub fn run(args: Args) -> Result<()> {
-    // A GPU would otherwise round the feature network's convolutions, and disagree with a CPU.
-    ganzoo_core::torch::allow_tf32(false);
     let (scores, protocol) = match (&args.dir, &args.real, &args.fake) {
         (Some(dir), ..) => score_run(&args, dir)?,
         (None, Some(real), Some(fake)) => score_sets(&args, real, fake)?,
@@ -87,7 +85,7 @@ pub fn run(args: Args) -> Result<()> {
 }
 
 fn score_run(args: &Args, dir: &Path) -> Result<(Scores, Value)> {
-    let gan = RunFolder::open(dir)?.gan()?;
+    let gan = RunFolder::open(dir)?.gan(args.device.as_deref())?;
     let stored = crate::run::stored::relocated(&gan.spec, dir)?;
     let spec = args.spec(json!(stored.eval))?;
     drawing::check_count(&gan, spec.samples, "ask for fewer with -n")?;
@@ -158,6 +156,6 @@ impl Args {
             }
             refusals.iter().for_each(|refusal| note!("note: {refusal:#}"));
         }
-        Evaluator::new(&spec, real, device::choose(&self.device)?)
+        Evaluator::new(&spec, real, device::choose(self.device.as_deref().unwrap_or("auto"))?)
     }
 }

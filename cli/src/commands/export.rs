@@ -29,6 +29,9 @@ pub struct Args {
     /// Export this chain alone, counting from 0
     #[arg(long, value_name = "K")]
     chain: Option<i64>,
+    /// Where the networks run: auto, cpu, cuda or cuda:N [default: the run's device if it is here, or the CPU]
+    #[arg(long)]
+    device: Option<String>,
 }
 
 pub fn run(args: Args) -> Result<()> {
@@ -37,7 +40,7 @@ pub fn run(args: Args) -> Result<()> {
         Some("safetensors") => write_weights,
         _ => bail!("--out must end in .pt or .safetensors"),
     };
-    let gan = RunFolder::open(&args.dir)?.gan()?;
+    let gan = RunFolder::open(&args.dir)?.gan(args.device.as_deref())?;
     let ensemble = drawing::generators(&gan, args.chain)?;
     crate::output::prepare(&args.out, &args.dir, &gan.spec, &[])?;
     write(&args.out, &gan, &ensemble)?;

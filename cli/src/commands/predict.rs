@@ -22,10 +22,13 @@ pub struct Args {
     /// The table to write, with a row for each sample in order
     #[arg(long, value_name = "FILE.csv")]
     out: PathBuf,
+    /// Where the networks run: auto, cpu, cuda or cuda:N [default: the run's device if it is here, or the CPU]
+    #[arg(long)]
+    device: Option<String>,
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let gan = RunFolder::open(&args.dir)?.gan()?;
+    let gan = RunFolder::open(&args.dir)?.gan(args.device.as_deref())?;
     let (classifier, known) = (Classifier::of(&gan)?, &gan.data);
     crate::output::prepare(&args.out, &args.dir, &gan.spec, &[&args.data])?;
     let data = noted(ganzoo_data::open_all_for(&args.data, known)?);

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use ganzoo_core::device;
+use ganzoo_core::device::Request;
 use ganzoo_core::spec::Draft;
 use serde_json::json;
 
@@ -34,7 +34,8 @@ pub fn run(args: Args) -> Result<()> {
     }
     let spec = args.overrides.apply(draft)?.resolve(&data)?;
     run::check_continues(&before, &spec)?;
-    let (device, info) = (device::choose(&spec.device)?, data.info()?);
-    run::memory::needed(&spec, &data, &info, device)?;
+    let info = data.info()?;
+    let device = Request::of(&spec, &info)?.choose()?;
+    run::memory::needed(&spec, &data, &info, device.is_cuda())?;
     run::in_foreground(run::Job { folder, spec, data, info, device, needs_scores: false })
 }

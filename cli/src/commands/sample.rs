@@ -38,10 +38,13 @@ pub struct Args {
     /// Latents to use, as floats [N, latent]
     #[arg(long, value_name = "FILE.npy")]
     latents: Option<PathBuf>,
+    /// Where the networks run: auto, cpu, cuda or cuda:N [default: the run's device if it is here, or the CPU]
+    #[arg(long)]
+    device: Option<String>,
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let gan = RunFolder::open(&args.dir)?.gan()?;
+    let gan = RunFolder::open(&args.dir)?.gan(args.device.as_deref())?;
     let write = writer(&args.out, gan.data.shape)?;
     let mut ensemble = drawing::generators(&gan, args.chain)?;
 

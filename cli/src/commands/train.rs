@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use ganzoo_core::device;
+use ganzoo_core::device::Request;
 
 use crate::run::{self, RunFolder};
 use crate::specs::{self, SpecArgs};
@@ -27,9 +27,9 @@ pub fn run(args: Args) -> Result<()> {
         "this spec is a comparison; use `ganzoo compare`, or add `--set compare=null` for one run"
     );
     let (spec, data) = specs::load(&draft)?;
-    let device = device::choose(&spec.device)?;
     let info = data.info()?;
-    run::memory::needed(&spec, &data, &info, device)?;
+    let device = Request::of(&spec, &info)?.choose()?;
+    run::memory::needed(&spec, &data, &info, device.is_cuda())?;
     let folder = match &args.out {
         Some(path) => RunFolder::create(path)?,
         None => RunFolder::create_numbered(&args.spec.default_out())?,

@@ -10,15 +10,23 @@ use ganzoo_core::registry::{Plugin, tagged};
 use crate::specs::noted;
 
 #[derive(Default)]
-pub struct Library(Mutex<HashMap<String, (Dataset, DataInfo)>>);
+pub struct Library {
+    loaded: Mutex<HashMap<String, (Dataset, DataInfo)>>,
+    is_quiet: bool,
+}
 
 impl Library {
+    /// One that leaves out the data's notes, which another process has printed.
+    pub fn quiet() -> Self {
+        Self { is_quiet: true, ..Self::default() }
+    }
+
     /// The data that `spec` describes. Every caller shares its tensors.
     pub fn get(&self, spec: &Plugin<dyn tagged::Data>) -> Result<(Dataset, DataInfo)> {
         let key = serde_json::to_string(spec)?;
-        let mut loaded = self.0.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+        let mut loaded = self.loaded.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
         if !loaded.contains_key(&key) {
-            let data = noted(spec.load()?);
+            let data = if self.is_quiet { spec.load()? } else { noted(spec.load()?) };
             let info = data.info()?;
             loaded.insert(key.clone(), (data, info));
         }

@@ -6,24 +6,24 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use anyhow::Result;
 use ganzoo_core::spec::Spec;
-use ganzoo_core::train::{CriticModel, GeneratorModel, class_count};
+use ganzoo_core::train::weight_count;
 use ganzoo_report::plan::Plan;
-use ganzoo_report::{Status, Summary};
 
 use super::library::Library;
 use super::pool::Pool;
-use super::tasks::{self, Stage};
+use super::tasks::{Stage, Task};
+use super::work::Work;
 use crate::progress::Progress;
 
 /// A step costs about this many multiplications before any of the model's own.
 const OVERHEAD: f64 = 1e7;
 
 /// Trains what is missing of one stage. Returns a line for each run that failed.
-pub fn train(stage: Stage, plan: &Plan, out: &Path, library: &Library, pool: &Pool) -> Result<Vec<String>> {
+pub fn train(stage: Stage, plan: &Plan, out: &Path, pool: &Pool) -> Result<Vec<String>> {
     let mut queue = Vec::new();
     for task in stage.missing(plan, out) {
         if let Some(spec) = task.spec()? {
-            queue.push((cost(&spec, library)?, task, spec));
+            queue.push((cost(&spec, pool.library)?, task, spec));
         }
     }
     if queue.is_empty() {
@@ -38,33 +38,23 @@ pub fn train(stage: Stage, plan: &Plan, out: &Path, library: &Library, pool: &Po
 
     let reached: Vec<AtomicU64> = tasks.iter().map(|task| task.summary(out).map_or(0, |it| it.step).into()).collect();
     let progress = Progress::new(specs.iter().map(|spec| spec.train.steps).sum());
-    let work = |index: usize, device| {
-        let note = |step, _: &Summary| reached[index].store(step, Ordering::Relaxed);
-        let summary = tasks::train(&out.join(&tasks[index].place), &specs[index], library, device, &note);
-        reached[index].store(specs[index].train.steps, Ordering::Relaxed);
-        summary
-    };
-    let results = pool.run(&specs, work, |done| {
+    let run = |(task, spec): (&Task, Spec)| Work::Run(spec, out.join(&task.place).into());
+    let queue: Vec<Work> = tasks.iter().zip(specs).map(run).collect();
+    let reach = |index: usize, step| reached[index].store(step, Ordering::Relaxed);
+    let results = pool.run(&queue, reach, |done| {
         progress.say(format!("{done} of {} {kind} done", tasks.len()));
         progress.reach(reached.iter().map(|step| step.load(Ordering::Relaxed)).sum());
     })?;
 
     let failures = results.into_iter().filter_map(|(index, result)| {
-        let reason = match result {
-            Ok(summary) => summary.message.filter(|_| summary.status == Status::Failed)?,
-            Err(error) => crate::failure::describe(&error),
-        };
-        Some(format!("{}: {reason}", tasks[index].place.display()))
+        Some(format!("{}: {}", tasks[index].place.display(), crate::failure::describe(&result.err()?)))
     });
     Ok(failures.collect())
 }
 
 /// A rough count of a run's multiplications, in millions.
 fn cost(spec: &Spec, library: &Library) -> Result<u64> {
-    let info = library.get(&spec.data)?.1;
-    let classes = class_count(spec, &info.classes);
-    let weights = GeneratorModel::new(spec, info.shape, classes)?.layout.weight_count()
-        + CriticModel::new(spec, info.shape, classes)?.layout.weight_count();
+    let weights = weight_count(spec, &library.get(&spec.data)?.1)?;
     let pass = weights as f64 * (spec.train.batch * spec.chains.generator * spec.chains.critic) as f64;
     Ok(((OVERHEAD + pass) * (spec.train.steps * (spec.train.critic_steps + 1)) as f64 / 1e6) as u64)
 }

@@ -13,11 +13,14 @@ mod local;
 mod names;
 mod options;
 mod pilot;
+mod placement;
 mod planning;
 mod pool;
 mod slurm;
 mod stale;
 mod tasks;
+mod work;
+mod worker;
 
 use std::fs::{self, File};
 use std::path::Path;
@@ -30,9 +33,11 @@ use ganzoo_report::plan::{self, Budget, Plan};
 pub use options::Compare;
 pub(crate) use slurm::run_task;
 pub(crate) use stale::Redo;
+pub(crate) use worker::serve;
 
 use self::design::Design;
 use self::library::Library;
+use self::placement::Placement;
 use self::planning::Planner;
 use self::pool::Pool;
 use self::tasks::Stage;
@@ -62,7 +67,10 @@ pub fn check(draft: &Draft) -> Result<()> {
     }
     // A cluster's nodes have other memory than this machine.
     if draft.get("compare").is_some_and(|block| block.get("slurm").is_none()) {
-        note!("{}", memory::describe(planner.most_memory()?));
+        match Placement::find(&planner.all_specs(), &library) {
+            Ok(placement) => note!("{}", memory::describe(planner.most_memory(&placement)?)),
+            Err(error) => note!("note: {error:#}"),
+        }
     }
     note!("{} variants, {} runs", design.variants.len(), planner.run_count());
     Ok(())
@@ -73,16 +81,17 @@ pub(crate) fn run(draft: &Draft, title: &str, out: &Path, venue: Venue, redo: &R
     let (design, library) = (Design::of(draft)?, Library::default());
     let mut planner = Planner::new(&design, &library)?;
     let cluster = &design.options.slurm;
-    let (jobs, threads) = match venue {
+    let (placement, jobs, threads) = match venue {
         Venue::Local(jobs) => {
-            let jobs = jobs.unwrap_or(Pool::default_jobs(planner.specs.iter().flatten())?).min(planner.run_count());
-            let jobs = jobs_that_fit(jobs, planner.most_memory()?);
-            (jobs, (device::cores() / jobs).clamp(1, device::threads()))
+            let placement = Placement::find(&planner.all_specs(), &library)?;
+            let jobs = jobs.unwrap_or(placement.default_jobs(&planner.all_specs())).min(planner.run_count());
+            let jobs = jobs_that_fit(jobs, planner.most_memory(&placement)?);
+            (placement, jobs, (device::cores() / jobs).clamp(1, device::threads()))
         }
         Venue::Slurm => {
             let reason = "a budget of seconds is timed where `compare` runs, which is not where Slurm would train";
             ensure!(!matches!(design.budget, Some(Budget::Seconds(_))), "{reason}; use `steps` or `critic_updates`");
-            (0, cluster.threads())
+            (Placement::default(), 0, cluster.threads())
         }
     };
 
@@ -92,9 +101,9 @@ pub(crate) fn run(draft: &Draft, title: &str, out: &Path, venue: Venue, redo: &R
     let new = planner.inherit(earlier_plan(out)?, out)?;
     planner.share_threads(threads)?;
     stop_at_signals()?;
-    let pool = Pool { jobs };
+    let pool = Pool { jobs, placement, library: &library };
     if let Some(Budget::Seconds(seconds)) = design.budget {
-        pilot::set_steps(&mut planner, &new, seconds, &library, &pool)?;
+        pilot::set_steps(&mut planner, &new, seconds, &pool)?;
     }
     if let Venue::Slurm = venue {
         planner.specs.iter_mut().flatten().for_each(|spec| cluster.insist_on_gpu(spec));
@@ -110,7 +119,7 @@ pub(crate) fn run(draft: &Draft, title: &str, out: &Path, venue: Venue, redo: &R
     // Each run's page links to this one.
     ganzoo_report::write_comparison(out)?;
     match venue {
-        Venue::Local(_) => train_here(&plan, out, &library, &pool),
+        Venue::Local(_) => train_here(&plan, out, &pool),
         Venue::Slurm => {
             println!("job {} will write {}", cluster.submit(&plan, out)?, out.join("report.html").display());
             Ok(())
@@ -154,11 +163,11 @@ fn claim(out: &Path) -> Result<File> {
     lock_folder(out)
 }
 
-fn train_here(plan: &Plan, out: &Path, library: &Library, pool: &Pool) -> Result<()> {
+fn train_here(plan: &Plan, out: &Path, pool: &Pool) -> Result<()> {
     let mut failures = Vec::new();
     for stage in Stage::ALL {
         if !interrupt::requested() {
-            failures.extend(local::train(stage, plan, out, library, pool)?);
+            failures.extend(local::train(stage, plan, out, pool)?);
         }
     }
     let mut faults: Vec<String> = failures.iter().take(MAX_FAILURES_LISTED).map(|line| format!("  {line}")).collect();

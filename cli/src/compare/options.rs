@@ -85,6 +85,12 @@ options! {
     pub struct Slurm {
         /// The partition.
         partition: Option<String> = None,
+        /// The partition of the job that writes the report, where it asks for no GPU. Left out, it goes where the runs
+        /// go and asks for a GPU if they do, since some partitions take no job without one.
+        report_partition: Option<String> = None,
+        /// The most runs in one job array. Left out, it is what the cluster allows, up to 1,000.
+        #[schemars(range(min = 1, max = 10_000))]
+        array_size: Option<usize> = None,
         /// The time limit of one run: minutes, or `"HH:MM:SS"`, or `"DAYS-HH"`.
         time: Option<TimeLimit> = None,
         /// GPUs for each run, which can use one. Left out, it is 1 if `device` names CUDA, and else 0.

@@ -4,14 +4,15 @@
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
-use ganzoo_core::device;
 use ganzoo_core::spec::Spec;
 use ganzoo_core::tch::Device;
 use ganzoo_core::train::{Gan, Trainer};
+use ganzoo_core::{device, interrupt};
 
 use super::library::Library;
 use super::planning::Planner;
 use super::pool::Pool;
+use super::work::Work;
 use crate::failure::Failed;
 
 /// A pilot takes this share of the budget, within these bounds in seconds.
@@ -20,28 +21,23 @@ const BOUNDS: (f64, f64) = (0.25, 10.0);
 const WARM_UP_STEPS: u64 = 3;
 
 /// Times the candidates at `places`, as many at once as the runs will be, and gives each the steps that fill `seconds`.
-pub fn set_steps(
-    planner: &mut Planner,
-    places: &[(usize, usize)],
-    seconds: f64,
-    library: &Library,
-    pool: &Pool,
-) -> Result<()> {
+pub fn set_steps(planner: &mut Planner, places: &[(usize, usize)], seconds: f64, pool: &Pool) -> Result<()> {
     if places.is_empty() {
         return Ok(());
     }
     note!("timing {} settings", places.len());
-    let specs: Vec<Spec> = places.iter().map(|&(row, column)| planner.specs[row][column].clone()).collect();
     let length = (SHARE * seconds).clamp(BOUNDS.0, BOUNDS.1);
-    let rates = pool.run(&specs, |index, device| steps_per_second(&specs[index], library, device, length), |_| {})?;
-    ensure!(rates.len() == specs.len(), Failed("stopped before any run started".into()));
+    let pilot = |&(row, column): &(usize, usize)| Work::Pilot(planner.specs[row][column].clone(), length);
+    let rates = pool.run(&places.iter().map(pilot).collect::<Vec<_>>(), |_, _| {}, |_| {})?;
+    ensure!(!interrupt::requested(), Failed("stopped before any run started".into()));
     for (index, rate) in rates {
-        planner.set_steps(places[index], (rate? * seconds).round().clamp(1.0, 1e9) as u64)?;
+        let rate = rate?.expect("a pilot gives its rate");
+        planner.set_steps(places[index], (rate * seconds).round().clamp(1.0, 1e9) as u64)?;
     }
     Ok(())
 }
 
-fn steps_per_second(spec: &Spec, library: &Library, device: Device, length: f64) -> Result<f64> {
+pub fn steps_per_second(spec: &Spec, library: &Library, device: Device, length: f64) -> Result<f64> {
     device::use_threads(spec.speed.threads.unwrap_or(1));
     let (data, info) = library.get(&spec.data)?;
     let mut trainer = Trainer::new(Gan::new(spec.clone(), info, device)?, &data)?;

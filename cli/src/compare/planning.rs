@@ -6,10 +6,9 @@ use std::iter::repeat;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use ganzoo_core::eval;
 use ganzoo_core::spec::{Draft, Problems, Spec};
-use ganzoo_core::tch::Device;
-use ganzoo_core::train::Gan;
-use ganzoo_core::{device, eval};
+use ganzoo_core::train::is_small;
 use ganzoo_report::Summary;
 use ganzoo_report::plan::{self, Budget, Plan, Tuning, Variant};
 use serde_json::json;
@@ -19,8 +18,9 @@ use super::criteria::{self, Criteria};
 use super::design::Design;
 use super::library::Library;
 use super::names;
+use super::placement::Placement;
 use super::tasks::changed_keys;
-use crate::run::{default_threads, memory};
+use crate::run::memory;
 
 /// The key that a fault of the steps that a budget gives is reported at.
 const BUDGET: &str = "compare.budget";
@@ -53,6 +53,11 @@ impl<'a> Planner<'a> {
         Ok(Self { design, library, criteria: criteria::of(design, &specs)?, candidates, specs })
     }
 
+    /// Every candidate's spec.
+    pub fn all_specs(&self) -> Vec<&Spec> {
+        self.specs.iter().flatten().collect()
+    }
+
     /// How many runs it is made of.
     pub fn run_count(&self) -> usize {
         let Design { seeds, tuning_seeds, .. } = self.design;
@@ -70,7 +75,7 @@ impl<'a> Planner<'a> {
     }
 
     /// The most memory that one run adds to the process, or an error if one does not fit.
-    pub fn most_memory(&self) -> Result<u64> {
+    pub fn most_memory(&self, placement: &Placement) -> Result<u64> {
         let (mut most, mut seen) = (0, BTreeSet::new());
         for (variant, spec) in
             self.design.variants.iter().zip(&self.specs).flat_map(|(it, specs)| repeat(it).zip(specs))
@@ -92,12 +97,12 @@ impl<'a> Planner<'a> {
                 regularizers,
                 spec.train.batch
             ]);
-            if let Ok(device) = device::choose(&spec.device)
-                && seen.insert(size.to_string())
-            {
-                let (data, info) = self.library.get(data)?;
-                most = most
-                    .max(memory::needed(spec, &data, &info, device).with_context(|| format!("in `{}`", variant.name))?);
+            if seen.insert(size.to_string()) {
+                let ((data, info), on_gpu) = (self.library.get(data)?, !placement.gpus(spec).is_empty());
+                let needed =
+                    memory::needed(spec, &data, &info, on_gpu).with_context(|| format!("in `{}`", variant.name))?;
+                // A run on a GPU is a process of its own, with its own libtorch and data.
+                most = most.max(needed + if on_gpu { ganzoo_core::memory::resident() } else { 0 });
             }
         }
         Ok(most)
@@ -155,7 +160,7 @@ impl<'a> Planner<'a> {
     pub fn share_threads(&mut self, share: usize) -> Result<()> {
         for spec in self.specs.iter_mut().flatten().filter(|spec| spec.speed.threads.is_none()) {
             let info = self.library.get(&spec.data)?.1;
-            let gains = share > 1 && default_threads(&Gan::new(spec.clone(), info, Device::Cpu)?) > 1;
+            let gains = share > 1 && !is_small(spec, &info)?;
             spec.speed.threads = Some(if gains { share } else { 1 });
         }
         Ok(())

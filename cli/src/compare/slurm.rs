@@ -7,10 +7,12 @@ use std::process::{Command, Stdio};
 use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
+use ganzoo_core::device::Request;
+use ganzoo_core::files;
 use ganzoo_core::spec::Spec;
-use ganzoo_core::{device, files};
 use ganzoo_report::Status;
 use ganzoo_report::plan::Plan;
+use serde_json::Value;
 
 use super::library::Library;
 use super::options::{Slurm, TimeLimit};
@@ -20,7 +22,7 @@ use crate::run::{memory, stop_at_signals};
 
 /// The cores that a large model asks for, unless the spec says.
 const CPUS: usize = 4;
-/// Slurm's default `MaxArraySize` allows no more.
+/// An array's runs are the arguments of one command.
 const MAX_ARRAY: usize = 1000;
 const REPORT_MINUTES: u64 = 15;
 /// The ids of the last submission, one on each line.
@@ -46,9 +48,10 @@ impl Slurm {
         files::save(&out.join("slurm/report.sh"), include_str!("report.sh"))?;
 
         let (mut jobs, mut earlier) = (Vec::new(), Vec::new());
+        let array_size = self.array_size.unwrap_or_else(allowed_array_size);
         for tasks in stages.iter().filter(|tasks| !tasks.is_empty()) {
             let first = jobs.len();
-            for chunk in tasks.chunks(MAX_ARRAY) {
+            for chunk in tasks.chunks(array_size) {
                 let mut options = self.resources(chunk);
                 options.extend([format!("--array=0-{}", chunk.len() - 1), "--output=slurm/%A_%a.log".into()]);
                 let places: Vec<&Path> = chunk.iter().map(|task| task.place.as_path()).collect();
@@ -57,18 +60,27 @@ impl Slurm {
             }
             earlier = jobs[first..].to_vec();
         }
-        let options = [format!("--time={REPORT_MINUTES}"), "--output=slurm/%j-report.log".into()];
+        let mut options = match &self.report_partition {
+            Some(partition) => vec![format!("--partition={partition}")],
+            None => self.place(&Stage::Reported.tasks(plan, out)),
+        };
+        options.extend([format!("--time={REPORT_MINUTES}"), "--output=slurm/%j-report.log".into()]);
         self.sbatch(out, &earlier, &options, "slurm/report.sh", &[], &mut jobs)?;
         Ok(jobs.pop().unwrap_or_default())
     }
 
-    fn resources(&self, tasks: &[Task]) -> Vec<String> {
-        let specs = || tasks.iter().flat_map(|task| &task.variant.candidates).map(|candidate| &candidate.spec);
-        let threads = specs().filter_map(|spec| spec["speed"]["threads"].as_u64()).max().unwrap_or(1) as usize;
+    /// The partition of these tasks, and their GPU.
+    fn place(&self, tasks: &[Task]) -> Vec<String> {
         let names_cuda =
-            specs().any(|spec| spec["device"].as_str().is_some_and(|it| it.to_lowercase().starts_with("cuda")));
-        let mut options = vec![format!("--cpus-per-task={}", threads.max(self.cpus.unwrap_or(1)))];
-        options.extend(self.gpus.map_or(names_cuda, |count| count > 0).then(|| "--gres=gpu:1".into()));
+            specs(tasks).any(|spec| spec["device"].as_str().is_some_and(|it| it.to_lowercase().starts_with("cuda")));
+        let gpu = self.gpus.map_or(names_cuda, |count| count > 0).then(|| "--gres=gpu:1".into());
+        self.partition.iter().map(|partition| format!("--partition={partition}")).chain(gpu).collect()
+    }
+
+    fn resources(&self, tasks: &[Task]) -> Vec<String> {
+        let threads = specs(tasks).filter_map(|spec| spec["speed"]["threads"].as_u64()).max().unwrap_or(1) as usize;
+        let mut options = self.place(tasks);
+        options.push(format!("--cpus-per-task={}", threads.max(self.cpus.unwrap_or(1))));
         options.extend(self.time.as_ref().map(|limit| match limit {
             TimeLimit::Minutes(minutes) => format!("--time={minutes}"),
             TimeLimit::Text(text) => format!("--time={text}"),
@@ -88,7 +100,6 @@ impl Slurm {
     ) -> Result<()> {
         let mut command = Command::new("sbatch");
         command.current_dir(out).args(["--parsable", "--job-name=ganzoo", "--requeue", "--open-mode=append"]);
-        command.args(self.partition.as_ref().map(|partition| format!("--partition={partition}")));
         command.args((!earlier.is_empty()).then(|| format!("--dependency=afterany:{}", earlier.join(":"))));
         command.args(options).args(&self.options).arg(script).arg(env::current_exe()?).args(arguments);
         // On a cluster of several, the id is followed by the cluster's name.
@@ -96,6 +107,19 @@ impl Slurm {
         jobs.push(answer.trim().split(';').next().unwrap_or_default().into());
         files::save(&out.join(JOBS), jobs.join("\n"))
     }
+}
+
+fn specs<'a>(tasks: &'a [Task]) -> impl Iterator<Item = &'a Value> {
+    tasks.iter().flat_map(|task| &task.variant.candidates).map(|candidate| &candidate.spec)
+}
+
+/// The largest array that the cluster takes. `MaxArraySize` bounds an index, and `max_array_tasks` their count.
+fn allowed_array_size() -> usize {
+    // Some sites keep their settings from users.
+    let settings = output_of(Command::new("scontrol").args(["show", "config"])).unwrap_or_default();
+    let words: Vec<&str> = settings.split([' ', '\n', '=', ',']).filter(|word| !word.is_empty()).collect();
+    let limits = words.windows(2).filter(|pair| ["MaxArraySize", "max_array_tasks"].contains(&pair[0]));
+    limits.filter_map(|pair| pair[1].parse().ok()).fold(MAX_ARRAY, usize::min).max(1)
 }
 
 /// Refuses while jobs of an earlier submission may still write in the folder.
@@ -127,10 +151,10 @@ pub fn run_task(out: &Path, place: &Path) -> Result<()> {
     let step = task.summary(out).map_or(0, |summary| summary.step);
     note!("training {} from step {step}", place.display());
 
-    let device = device::choose(&spec.device)?;
     let library = Library::default();
     let (data, info) = library.get(&spec.data)?;
-    memory::needed(&spec, &data, &info, device)?;
+    let device = Request::of(&spec, &info)?.choose()?;
+    memory::needed(&spec, &data, &info, device.is_cuda())?;
     let summary = tasks::train(&out.join(place), &spec, &library, device, &|_, _| {})?;
     let outcome = summary.message.unwrap_or_else(|| format!("{} at step {}", summary.status, summary.step));
     ensure!(matches!(summary.status, Status::Ok | Status::Diverged), Failed(outcome));

@@ -94,11 +94,13 @@ pub fn train(
 ) -> Result<Summary> {
     let (data, info) = library.get(&spec.data)?;
     let job = Job { folder: RunFolder::claim(path)?, spec: spec.clone(), data, info, device, needs_scores: true };
-    catching(|| job.run(progress)).or_else(|error| {
-        let before = Summary::read(path).unwrap_or_default();
-        let message = Some(failure::describe(&error));
-        let summary = Summary { format: Summary::FORMAT, status: Status::Failed, message, ..before };
-        files::save(&path.join("summary.json"), serde_json::to_string_pretty(&summary)?)?;
-        Ok(summary)
-    })
+    catching(|| job.run(progress)).or_else(|error| record_failure(path, failure::describe(&error)))
+}
+
+/// Marks the run at `path` as failed.
+pub fn record_failure(path: &Path, message: String) -> Result<Summary> {
+    let before = Summary::read(path).unwrap_or_default();
+    let summary = Summary { format: Summary::FORMAT, status: Status::Failed, message: Some(message), ..before };
+    files::save(&path.join("summary.json"), serde_json::to_string_pretty(&summary)?)?;
+    Ok(summary)
 }

@@ -5,8 +5,8 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use ganzoo_core::checkpoint::{Checkpoint, Damaged};
-use ganzoo_core::device;
+use ganzoo_core::checkpoint::{Checkpoint, Damaged, Header};
+use ganzoo_core::device::{self, Request};
 use ganzoo_core::files::PARTIAL_PREFIX;
 use ganzoo_core::tch::Device;
 use ganzoo_core::train::Gan;
@@ -111,11 +111,14 @@ impl RunFolder {
         Ok(None)
     }
 
-    /// The run at its newest checkpoint, on the device that it asks for if that is here, and else on the CPU.
-    pub fn gan(&self) -> Result<Gan> {
+    /// The run at its newest checkpoint, on the `device` of this name. With none, it is on the device that it asks for
+    /// if that is here, and else on the CPU.
+    pub fn gan(&self, device: Option<&str>) -> Result<Gan> {
         let checkpoint =
             self.latest_checkpoint()?.with_context(|| format!("{} has no checkpoint yet", self.path.display()))?;
-        Gan::restore(&checkpoint, device::choose(&checkpoint.header.spec.device).unwrap_or(Device::Cpu))
+        let Header { spec, data, .. } = &checkpoint.header;
+        let own = || Request::of(spec, data).and_then(Request::choose).unwrap_or(Device::Cpu);
+        Gan::restore(&checkpoint, device.map(device::choose).transpose()?.unwrap_or_else(own))
     }
 
     /// Writes a checkpoint, and only then removes old ones.

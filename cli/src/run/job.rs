@@ -8,7 +8,7 @@ use ganzoo_core::eval::NotFinite;
 use ganzoo_core::schedule::Step;
 use ganzoo_core::spec::Spec;
 use ganzoo_core::tch::Device;
-use ganzoo_core::train::{Divergence, Gan, Trainer};
+use ganzoo_core::train::{Divergence, Gan, Trainer, is_small};
 use ganzoo_core::{device, files, interrupt};
 use ganzoo_report::{Line, Status, Summary};
 
@@ -61,7 +61,7 @@ impl Job {
             return ganzoo_report::write_run(self.folder.path()).map(|()| summary);
         }
         files::save(&self.folder.spec_path(), self.spec.to_yaml()?)?;
-        let mut summary = self.first_summary(&gan, seconds);
+        let mut summary = self.first_summary(&gan, seconds)?;
         device::use_threads(summary.threads);
         if let Err(error) = catching(|| self.train(gan, &mut summary, progress)) {
             let has_diverged = error.is::<Divergence>() || error.is::<NotFinite>();
@@ -86,6 +86,9 @@ impl Job {
         self.save_summary(summary)?;
 
         let mut trainer = Trainer::new(gan, &self.data)?;
+        if let Some(obstacle) = trainer.obstacle().filter(|_| spec.speed.graphs == Some(true)) {
+            note!("note: `speed.graphs` has no effect, since {obstacle}");
+        }
         let (mut training_since, mut saved_at) = (Instant::now(), Instant::now());
         let mut unfinished = journal.unfinished.take();
         while summary.status == Status::Running && (trainer.gan.step < spec.train.steps || unfinished.is_some()) {
@@ -171,23 +174,27 @@ impl Job {
         Ok((gan, header.seconds))
     }
 
-    fn first_summary(&self, gan: &Gan, seconds: f64) -> Summary {
+    fn first_summary(&self, gan: &Gan, seconds: f64) -> Result<Summary> {
         let weights = [("generator", &gan.model.layout), ("critic", &gan.critics.model.layout)];
-        Summary {
+        Ok(Summary {
             format: Summary::FORMAT,
             step: gan.step,
             steps: self.spec.train.steps,
             critic_updates: gan.step * self.spec.train.critic_steps,
             seconds,
             device: device::name(self.device),
-            threads: self.spec.speed.threads.unwrap_or_else(|| default_threads(gan)),
+            threads: self.spec.speed.threads.unwrap_or(if is_small(&self.spec, &self.info)? {
+                1
+            } else {
+                device::threads()
+            }),
             weights: weights.map(|(name, layout)| (name.into(), layout.weight_count() as u64)).into(),
             data: format!("{} {}", self.info.count, self.info.shape),
             fingerprint: self.info.fingerprint.clone(),
             folder: self.folder.path().canonicalize().ok().filter(|path| path.to_str().is_some()),
             shares: self.spec.shares.clone(),
             ..Summary::default()
-        }
+        })
     }
 
     fn save_summary(&self, summary: &Summary) -> Result<()> {
@@ -198,9 +205,4 @@ impl Job {
         self.save_summary(summary)?;
         ganzoo_report::write_run(self.folder.path())
     }
-}
-
-/// One thread for a small model, and every core for a large one.
-pub fn default_threads(gan: &Gan) -> usize {
-    if gan.is_small() { 1 } else { device::threads() }
 }

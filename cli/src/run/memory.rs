@@ -4,7 +4,6 @@ use anyhow::{Result, ensure};
 use ganzoo_core::data::{DataInfo, Dataset};
 use ganzoo_core::memory::{self, Room, in_words};
 use ganzoo_core::spec::Spec;
-use ganzoo_core::tch::Device;
 use ganzoo_core::train::footprint;
 
 use crate::failure::catching;
@@ -15,10 +14,10 @@ const SCORING_VECTORS: u64 = 30 << 20;
 
 /// The bytes of this machine's memory that a run adds to the process, or an error if there is no room for them. A
 /// GPU's own memory is not estimated.
-pub fn needed(spec: &Spec, data: &Dataset, info: &DataInfo, device: Device) -> Result<u64> {
+pub fn needed(spec: &Spec, data: &Dataset, info: &DataInfo, on_gpu: bool) -> Result<u64> {
     let room = Room::find();
     // A step that fails will fail in the run too, where it stops no other run of a comparison.
-    let training = if device.is_cuda() { 0 } else { catching(|| footprint(spec, data, info, room.bytes)).unwrap_or(0) };
+    let training = if on_gpu { 0 } else { catching(|| footprint(spec, data, info, room.bytes)).unwrap_or(0) };
     let (fixed, each) = if info.shape.is_image() { (SCORING_IMAGES, 1) } else { (SCORING_VECTORS, 16) };
     let scored = spec.eval.samples + spec.eval.real_samples.min(info.count);
     let scoring = if spec.eval.metrics.is_empty() { 0 } else { fixed + each * (scored * info.shape.numel()) as u64 };

@@ -14,7 +14,7 @@ mod signals;
 use anyhow::Result;
 pub use folder::{RunFolder, lock_folder};
 use ganzoo_report::{Status, Summary};
-pub use job::{Job, check_continues, default_threads};
+pub use job::{Job, check_continues};
 pub use signals::stop_at_signals;
 
 use crate::failure::Failed;

@@ -24,7 +24,10 @@ pub fn folder() -> &'static Path {
 /// The binary looks for libtorch in [`folder`], or in `GANZOO_RPATH` if that is set during the build.
 pub fn libtorch() {
     println!("cargo::rerun-if-env-changed=GANZOO_RPATH");
-    let search_path = env::var("GANZOO_RPATH").unwrap_or_else(|_| folder().display().to_string());
+    let folders = env::var("GANZOO_RPATH").unwrap_or_else(|_| folder().display().to_string());
+    // NVRTC opens a library of its own by name, and only the program's path can lead it to the torch package's copy.
+    let with_cuda = folders.split(':').map(|lib| format!("{lib}:{lib}/../../nvidia/cu13/lib"));
+    let search_path = with_cuda.collect::<Vec<_>>().join(":");
     let arguments = [
         // RPATH outranks LD_LIBRARY_PATH, where a cluster's modules often put another libtorch. RUNPATH does not.
         &["--disable-new-dtags", "-rpath", &search_path][..],

@@ -1,6 +1,7 @@
 //! The networks that turn samples into features.
 
 use anyhow::{Context, Result};
+use ganzoo_torch::Transfer;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::json;
 use tch::{Device, Tensor};
@@ -100,7 +101,7 @@ impl dyn Extractor + '_ {
         for start in (0..count).step_by(self.batch() as usize) {
             crate::interrupt::poll();
             let length = self.batch().min(count - start);
-            let features = self.features(&samples.narrow(0, start, length).to_device(device));
+            let features = self.features(&Transfer::start(&samples.narrow(0, start, length), device).queued());
             let all = all.get_or_insert_with(|| Tensor::empty([count, features.size()[1]], (features.kind(), device)));
             all.narrow(0, start, length).copy_(&features);
             // Quick networks would only flicker over the run's own bar.

@@ -60,6 +60,9 @@ pub struct Layout {
     /// Whether all chains can run as one batched product, with a leading chain axis on every tensor. A model made of
     /// linear layers alone sets this.
     pub stackable: bool,
+    /// Whether a GPU can run all chains as one long batch. A model sets this if only the layers of this module read
+    /// its weights, and it asks for no layout in memory.
+    pub interleavable: bool,
     /// Whether it has batch norm.
     pub has_batch_norm: bool,
     /// Set by a model in which a sample's output depends on the rest of its batch in any other way.

@@ -1,6 +1,5 @@
 //! The fully connected layer.
 
-use ganzoo_torch::affine;
 use tch::Tensor;
 
 use super::weight::Weight;
@@ -30,6 +29,6 @@ impl Linear {
     /// From `[N, inputs]` to `[N, outputs]`.
     pub fn forward(&self, pass: &Pass, x: &Tensor) -> Tensor {
         let bias = self.bias.map(|bias| pass.cast(pass.param(bias)));
-        affine(&pass.cast(x), &self.weight.get(pass), bias.as_ref())
+        pass.affine(&pass.cast(x), &self.weight.get(pass), bias.as_ref())
     }
 }

@@ -4,6 +4,7 @@
 //! shape and channels-last in memory, so [`to_maps`] and [`from_maps`] copy nothing.
 
 mod conv;
+mod interleaving;
 mod layout;
 mod linear;
 mod network;
@@ -20,7 +21,7 @@ pub use norm::{Norm, NormKind};
 pub use pass::{Mode, Pass};
 use tch::Tensor;
 
-/// `max(x, 0)`, written over `x`.
+/// `max(x, 0)`, which may be written over `x`.
 pub fn relu(x: Tensor) -> Tensor {
     leaky_relu(x, 0.0)
 }

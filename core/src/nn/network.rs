@@ -4,7 +4,11 @@ use std::rc::Rc;
 
 use tch::Tensor;
 
+use super::interleaving::Interleaving;
 use super::{Layout, Mode, Pass, Slot};
+
+/// Up to this many batches, a batch norm for each takes no more launches than interleaving them, and keeps channels last.
+const FEW_BATCHES: i64 = 3;
 
 /// Runs a model on every chain, and gathers its gradient.
 pub struct Network {
@@ -35,7 +39,7 @@ impl Network {
                 buffers: layout.buffers.iter().map(|slot| slot.view(buffers).data()).collect(),
             }
         };
-        let views = if layout.stackable && chains > 1 {
+        let views = if (layout.stackable || interleaves(&layout, &weights)) && chains > 1 {
             vec![views(&weights, &buffers)]
         } else {
             (0..chains).map(|chain| views(&weights.get(chain), &buffers.get(chain))).collect()
@@ -62,14 +66,20 @@ impl Network {
         classes: Option<&Tensor>,
         forward: impl Fn(&Pass, &Tensor) -> Vec<Tensor>,
     ) -> Vec<Tensor> {
+        let interleaving = self.interleaving(mode);
         let call = |views: &Views, input: &Tensor, classes: Option<&Tensor>| {
-            forward(&Pass { mode, classes, params: &views.params, buffers: &views.buffers }, input)
+            forward(&Pass { mode, classes, params: &views.params, buffers: &views.buffers, interleaving }, input)
         };
+        let for_each_chain = |shared: &Tensor| shared.expand([&[self.chains], &shared.size()[1..]].concat(), false);
+        if let Some(interleaving) = interleaving {
+            let merge = |tensor: &Tensor| interleaving.merge(&for_each_chain(tensor));
+            let outputs = call(&self.views[0], &merge(input), classes.map(merge).as_ref());
+            return outputs.iter().map(|output| interleaving.separate(output)).collect();
+        }
         if self.chains == 1 {
             let outputs = call(&self.views[0], &input.squeeze_dim(0), classes.map(|c| c.squeeze_dim(0)).as_ref());
             return outputs.iter().map(|output| output.unsqueeze(0)).collect();
         }
-        let for_each_chain = |shared: &Tensor| shared.expand([&[self.chains], &shared.size()[1..]].concat(), false);
         let (input, classes) = (for_each_chain(input), classes.map(for_each_chain));
         if let [stacked] = &self.views[..] {
             return call(stacked, &input, classes.as_ref());
@@ -80,6 +90,12 @@ impl Network {
             .collect();
         let stack = |index: usize| Tensor::stack(&outputs.iter().map(|chain| &chain[index]).collect::<Vec<_>>(), 0);
         (0..outputs[0].len()).map(stack).collect()
+    }
+
+    fn interleaving(&self, mode: Mode) -> Option<Interleaving> {
+        let batches = if self.layout.has_batch_norm && mode.training.is_some() { mode.batches } else { 1 };
+        let gains = self.chains > 1 || batches > FEW_BATCHES;
+        (gains && interleaves(&self.layout, &self.weights)).then_some(Interleaving { chains: self.chains, batches })
     }
 
     /// The gradient of the scalar `loss`, as `[chains, P]`. `keep_graph` allows another call on the same passes.
@@ -94,4 +110,9 @@ impl Network {
             .collect();
         Tensor::cat(&parts, 1).view([self.chains, -1])
     }
+}
+
+/// A CPU has no launches to save, and its kernels want the channels last.
+fn interleaves(layout: &Layout, weights: &Tensor) -> bool {
+    layout.interleavable && !layout.stackable && !layout.couples_batch && weights.device().is_cuda()
 }

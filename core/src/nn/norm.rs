@@ -1,8 +1,10 @@
 //! Normalisation layers.
 
+use ganzoo_torch::standardize;
 use tch::Tensor;
 
-use super::{Buffer, Init, Layout, Mode, Param, Pass};
+use super::interleaving::side_by_side;
+use super::{Buffer, Init, Layout, Mode, Param, Pass, from_maps, to_maps};
 use crate::choices;
 
 const EPSILON: f64 = 1e-5;
@@ -67,13 +69,14 @@ impl Norm {
         let Some(affine) = self.affine else { return x };
         let [scale, bias] = affine.map(|param| pass.param(param));
         match self.kind {
-            NormKind::Layer => x.group_norm(1, Some(pass.cast(scale)), Some(pass.cast(bias)), EPSILON, false),
+            NormKind::Layer => over_sample(pass, &x, pass.cast(scale), pass.cast(bias)),
             NormKind::ConditionalBatch => {
                 let classes = pass.classes.expect("conditional batch norm runs in a conditional generator");
                 let mut shape = x.size();
                 shape[2..].fill(1);
                 shape[0] = -1;
-                let [scale, bias] = [scale, bias].map(|table| pass.cast(&classes.matmul(table).view(&shape[..])));
+                let [scale, bias] =
+                    [scale, bias].map(|table| pass.cast(&pass.affine(classes, table, None).view(&shape[..])));
                 self.over_batch(pass, &x, None, None) * scale + bias
             }
             _ => self.over_batch(pass, &x, Some(scale), Some(bias)),
@@ -81,16 +84,45 @@ impl Norm {
     }
 
     fn over_batch(&self, pass: &Pass, x: &Tensor, scale: Option<&Tensor>, bias: Option<&Tensor>) -> Tensor {
-        let training = pass.mode.training.is_some();
-        let normalise = |x: &Tensor, tracking: Option<f64>| {
-            let running = self.running.filter(|_| !training || tracking.is_some());
-            let [mean, variance] = [0, 1].map(|part| running.map(|buffers| pass.buffer(buffers[part])));
+        let (training, Mode { mut tracking, batches, .. }) = (pass.mode.training.is_some(), pass.mode);
+        let running = |tracking: Option<f64>| {
+            let buffers = self.running.filter(|_| !training || tracking.is_some());
+            [0, 1].map(|part| buffers.map(|buffers| pass.buffer(buffers[part])))
+        };
+        let normalise = |x: &Tensor, [scale, bias]: Pair, [mean, variance]: Pair, tracking: Option<f64>| {
             x.batch_norm(scale, bias, mean, variance, training, tracking.unwrap_or(0.0), EPSILON, true)
         };
-        let Mode { mut tracking, batches, .. } = pass.mode;
-        if !training || batches == 1 {
-            return normalise(x, tracking);
+        if let Some(interleaving) = pass.interleaving {
+            let [affine, statistics] = [[scale, bias], running(tracking)]
+                .map(|pair| pair.map(|values| values.map(|values| interleaving.for_each_batch(values))));
+            let [affine, statistics] = [&affine, &statistics].map(|pair| pair.each_ref().map(Option::as_ref));
+            let count = interleaving.chains * interleaving.batches;
+            let output = side_by_side(x, count, |x| normalise(x, affine, statistics, tracking));
+            for (buffer, moved) in
+                running(tracking).iter().flatten().zip(statistics.iter().flatten()).filter(|_| training)
+            {
+                buffer.shallow_clone().copy_(&moved.narrow(0, 0, buffer.numel() as i64).view_as(buffer));
+            }
+            return output;
         }
-        Tensor::cat(&x.chunk(batches, 0).iter().map(|batch| normalise(batch, tracking.take())).collect::<Vec<_>>(), 0)
+        let mut alone = |batch: &Tensor| normalise(batch, [scale, bias], running(tracking), tracking.take());
+        if !training || batches == 1 {
+            return alone(x);
+        }
+        Tensor::cat(&x.chunk(batches, 0).iter().map(alone).collect::<Vec<_>>(), 0)
     }
+}
+
+type Pair<'a> = [Option<&'a Tensor>; 2];
+
+fn over_sample(pass: &Pass, x: &Tensor, scale: Tensor, bias: Tensor) -> Tensor {
+    if !x.device().is_cuda() {
+        return x.group_norm(1, Some(scale), Some(bias), EPSILON, false);
+    }
+    // A GPU's group norm would first copy the maps so that their channels lie first. This takes them as they lie.
+    let whole = |x: &Tensor| standardize(&x.flatten(1, -1), EPSILON).view_as(x);
+    let x = if x.dim() == 4 && pass.interleaving.is_none() { to_maps(&whole(&from_maps(x))) } else { whole(x) };
+    let chains = pass.interleaving.map_or(1, |interleaving| interleaving.chains);
+    let [scale, bias] = [scale, bias].map(|values| (2..x.dim()).fold(values, |values, _| values.unsqueeze(-1)));
+    bias.addcmul(&x.unflatten(0, [-1, chains]), &scale).flatten(0, 1)
 }

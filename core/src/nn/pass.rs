@@ -1,8 +1,9 @@
 //! What a layer sees of a forward pass.
 
-use ganzoo_torch::RandomSource;
+use ganzoo_torch::{RandomSource, affine};
 use tch::{Kind, Tensor};
 
+use super::interleaving::Interleaving;
 use super::{Buffer, Param};
 
 /// How a pass behaves.
@@ -34,7 +35,8 @@ impl<'a> Mode<'a> {
     }
 }
 
-/// One forward pass of one chain, or of all chains of a [stackable](super::Layout::stackable) network.
+/// One forward pass of one chain, or of all chains of a [stackable](super::Layout::stackable) or
+/// [interleavable](super::Layout::interleavable) network.
 #[derive(Clone, Copy)]
 pub struct Pass<'a> {
     /// How it behaves.
@@ -43,6 +45,7 @@ pub struct Pass<'a> {
     pub classes: Option<&'a Tensor>,
     pub(super) params: &'a [Tensor],
     pub(super) buffers: &'a [Tensor],
+    pub(super) interleaving: Option<Interleaving>,
 }
 
 impl Pass<'_> {
@@ -65,7 +68,7 @@ impl Pass<'_> {
     pub fn dropout(&self, x: Tensor, rate: f64) -> Tensor {
         match self.mode.training {
             Some(random) if rate > 0.0 => {
-                let mask = like(&x, |shape| random.uniform(shape).ge_(rate).g_div_scalar_(1.0 - rate));
+                let mask = self.like(&x, |shape| random.uniform(shape).ge_(rate).g_div_scalar_(1.0 - rate));
                 x * mask
             }
             _ => x,
@@ -76,19 +79,29 @@ impl Pass<'_> {
     pub fn noise(&self, x: Tensor, deviation: f64) -> Tensor {
         match self.mode.training {
             Some(random) if deviation > 0.0 => {
-                let noise = like(&x, |shape| random.normal(shape).g_mul_scalar_(deviation));
+                let noise = self.like(&x, |shape| random.normal(shape).g_mul_scalar_(deviation));
                 x + noise
             }
             _ => x,
         }
     }
-}
 
-/// Draws in the shape, type and memory order of `x`.
-fn like(x: &Tensor, draw: impl FnOnce(&[i64]) -> Tensor) -> Tensor {
-    let drawn = match x.size()[..] {
-        [count, channels, height, width] => super::to_maps(&draw(&[count, height, width, channels])),
-        ref shape => draw(shape),
-    };
-    drawn.to_kind(x.kind())
+    /// `x W + b`, with each chain's own weights.
+    pub(super) fn affine(&self, x: &Tensor, weight: &Tensor, bias: Option<&Tensor>) -> Tensor {
+        match self.interleaving {
+            Some(interleaving) if interleaving.chains > 1 => interleaving.affine(x, weight, bias),
+            _ => affine(x, weight, bias),
+        }
+    }
+
+    /// Draws in the shape, type and memory order of `x`.
+    fn like(&self, x: &Tensor, draw: impl FnOnce(&[i64]) -> Tensor) -> Tensor {
+        let drawn = match x.size()[..] {
+            [count, channels, height, width] if self.interleaving.is_none() => {
+                super::to_maps(&draw(&[count, height, width, channels]))
+            }
+            ref shape => draw(shape),
+        };
+        drawn.to_kind(x.kind())
+    }
 }

@@ -121,7 +121,10 @@ options! {
         graphs: Option<bool> = None,
         /// The type that products and convolutions run in.
         precision: Precision = Precision::F32,
-        /// Data up to this many MiB stays on the device. More is sent a batch at a time.
+        /// Data up to this many MiB stays on a GPU, if it takes at most a quarter of it. More is sent a batch at a time.
         resident_mib: u64 = 4096,
+        /// Whether a GPU is sent the CPU's random numbers, so that the two can be compared. It is slower, and rules out
+        /// graphs.
+        host_random: bool = false,
     }
 }

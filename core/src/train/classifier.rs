@@ -12,7 +12,9 @@ use crate::spec::Head;
 use crate::units::Units;
 
 const CALIBRATION_BINS: i64 = 15;
-const CHUNK: i64 = 256;
+/// Samples in one pass of a CPU, and of all the critics together on a GPU.
+const CPU_PASS: i64 = 256;
+const GPU_PASS: i64 = 1024;
 
 /// The critics that stand for a run, as a classifier.
 pub struct Classifier {
@@ -44,10 +46,12 @@ impl Classifier {
     pub fn predict(&self, samples: &Tensor) -> Prediction {
         let _guard = tch::no_grad_guard();
         let entropy = |probabilities: &Tensor| probabilities.special_entr().sum_dim_intlist(-1, false, None);
-        let (means, entropies): (Vec<_>, Vec<_>) = (samples.split(CHUNK, 0).iter())
+        let device = self.members.weights.device();
+        let per_pass = if device.is_cuda() { (GPU_PASS / self.members.chains()).max(1) } else { CPU_PASS };
+        let (means, entropies): (Vec<_>, Vec<_>) = (samples.split(per_pass, 0).iter())
             .map(|chunk| {
                 crate::interrupt::poll();
-                let input = self.units.to_network(&chunk.to_device(self.members.weights.device())).unsqueeze(0);
+                let input = self.units.to_network(&chunk.to_device(device)).unsqueeze(0);
                 let logits = self.model.outputs(&self.members, Mode::EVALUATE, &input).remove(1);
                 let each = logits.softmax(-1, Kind::Double).to_device(Device::Cpu);
                 (each.mean_dim(0, false, None), entropy(&each).mean_dim(0, false, None))

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use anyhow::{Result, ensure};
+use ganzoo_torch::Transfer;
 use tch::{Device, Kind, Tensor};
 
 use super::gan::draw_classes;
@@ -14,8 +15,9 @@ use crate::units::Units;
 
 /// Batches over which an average's running statistics are measured.
 const CALIBRATION_BATCHES: i64 = 16;
-/// Numbers generated in one pass.
-const CHUNK: i64 = 1 << 17;
+/// The most numbers and the most samples in one pass. A CPU's fit its cache, and a GPU's keep it busy.
+const CPU_PASS: (i64, i64) = (1 << 17, 1 << 10);
+const GPU_PASS: (i64, i64) = (1 << 22, 1 << 16);
 
 /// The generators that stand for a run: its kept posterior samples, or each chain's average.
 pub struct Ensemble {
@@ -107,19 +109,29 @@ impl Ensemble {
         let kind = if self.shape.is_image() { Kind::Uint8 } else { Kind::Double };
         let mut samples = Tensor::empty([&latents.size()[..1], &self.shape.dims()].concat(), (kind, Device::Cpu));
         let owners = self.member_of(latents);
+        let (most_numbers, most_samples) = if self.device.is_cuda() { GPU_PASS } else { CPU_PASS };
+        let per_pass = (most_numbers / self.shape.numel()).clamp(16, most_samples);
+        let mut store = |(rows, output): (Tensor, Transfer)| {
+            let output = if self.shape.is_image() { output.wait() } else { self.units.to_data(&output.wait()) };
+            let _ = samples.index_copy_(0, &rows, &output);
+        };
+        // One pass is stored while a GPU works on the next.
+        let mut last = None;
         for (index, (_, member)) in (0..).zip(&self.members) {
             let own = owners.eq(index).nonzero().view([-1]);
-            for rows in
-                own.split((CHUNK / self.shape.numel()).clamp(16, 1024), 0).iter().filter(|rows| rows.numel() > 0)
-            {
+            for rows in own.split(per_pass, 0).into_iter().filter(|rows| rows.numel() > 0) {
                 crate::interrupt::poll();
-                let pick = |all: &Tensor| all.index_select(0, rows).unsqueeze(0).to_device(self.device);
+                let pick =
+                    |all: &Tensor| Transfer::start(&all.index_select(0, &rows).unsqueeze(0), self.device).queued();
                 let classes = classes.map(|classes| one_hot(&pick(classes), self.model.layout.classes));
-                let output = self.model.generate(member, Mode::EVALUATE, &pick(latents), classes.as_ref());
-                let _ =
-                    samples.index_copy_(0, rows, &self.units.to_data(&output.squeeze_dim(0)).to_device(Device::Cpu));
+                let output =
+                    self.model.generate(member, Mode::EVALUATE, &pick(latents), classes.as_ref()).squeeze_dim(0);
+                // Pixels travel as bytes.
+                let output = if self.shape.is_image() { self.units.to_data(&output) } else { output };
+                last.replace((rows, Transfer::start(&output, Device::Cpu))).map(&mut store);
             }
         }
+        last.map(store);
         let chains: Vec<i64> = self.members.iter().map(|(chain, _)| *chain).collect();
         Draw { samples, chains: Tensor::from_slice(&chains).index_select(0, &owners) }
     }

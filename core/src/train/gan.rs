@@ -6,7 +6,7 @@ use anyhow::Result;
 use ganzoo_torch::RandomSource;
 use tch::{Device, Kind, Tensor};
 
-use super::{Critics, GeneratorModel, Player, Row, class_count, one_hot};
+use super::{CriticModel, Critics, GeneratorModel, Player, Row, class_count, one_hot};
 use crate::checkpoint::{Checkpoint, Header};
 use crate::data::{DataInfo, Shape};
 use crate::game::{Game, Loss, Samples, Turn};
@@ -81,16 +81,6 @@ impl Gan {
         Checkpoint { header, tensors: self.state.tensors() }
     }
 
-    /// Whether an update is too little arithmetic to share among threads.
-    pub fn is_small(&self) -> bool {
-        is_below(&self.spec, self.data.shape, self.weight_count(), SMALL_PASS)
-    }
-
-    /// The weights of one generator and one critic.
-    pub(super) fn weight_count(&self) -> i64 {
-        self.model.layout.weight_count() + self.critics.model.layout.weight_count()
-    }
-
     /// A training batch from each generator.
     pub fn fakes(&self, streams: &Streams, turn: Turn) -> Samples {
         let (chains, batch) = (self.spec.chains.generator, self.spec.train.batch);
@@ -133,6 +123,18 @@ impl Gan {
         loss.assign();
         row
     }
+}
+
+/// The weights of one generator and one critic of `spec`.
+pub fn weight_count(spec: &Spec, data: &DataInfo) -> Result<i64> {
+    let classes = class_count(spec, &data.classes);
+    Ok(GeneratorModel::new(spec, data.shape, classes)?.layout.weight_count()
+        + CriticModel::new(spec, data.shape, classes)?.layout.weight_count())
+}
+
+/// Whether an update is too little arithmetic to share among threads, or to be worth a GPU's launches.
+pub fn is_small(spec: &Spec, data: &DataInfo) -> Result<bool> {
+    Ok(is_below(spec, data.shape, weight_count(spec, data)?, SMALL_PASS))
 }
 
 /// Whether a pass over vectors, through networks of this many `weights`, takes fewer `multiplications`.

@@ -20,7 +20,7 @@ pub use critic_model::{CriticModel, Panel};
 pub use critics::Critics;
 pub use ensemble::{Draw, Ensemble};
 pub use footprint::footprint;
-pub use gan::Gan;
+pub use gan::{Gan, is_small, weight_count};
 pub use generator_model::GeneratorModel;
 pub use labels::{class_count, labelled_rows, one_hot};
 pub use log::{Divergence, Log, Row};

@@ -97,9 +97,10 @@ impl Player {
                 && kept.schedule.samples(step - 1)
         };
         if let Some(kept) = self.kept.as_mut().filter(due) {
-            let slot = kept.count.int64_value(&[]) % kept.weights.size()[0];
-            kept.weights.get(slot).copy_(&self.network.weights);
-            kept.buffers.get(slot).copy_(&self.network.buffers);
+            // The slot is worked out on the device, since reading the count would stall it.
+            let slot = kept.count.remainder(kept.weights.size()[0]).view([1]);
+            let _ = kept.weights.index_copy_(0, &slot, &self.network.weights.unsqueeze(0));
+            let _ = kept.buffers.index_copy_(0, &slot, &self.network.buffers.unsqueeze(0));
             kept.count += 1;
         }
     }

@@ -4,18 +4,17 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use anyhow::Result;
-use ganzoo_torch::RandomSource;
-use tch::{Device, Kind};
+use tch::Kind;
 
 use super::feed::Feed;
-use super::gan::is_below;
-use super::replay::{REPLAYED_PASS, Replay, Updates};
+use super::gan::{is_below, weight_count};
+use super::replay::{REPLAYED_PASS, Replays, Updates};
 use super::{Divergence, Gan, Log, Row, labelled_rows, one_hot};
 use crate::data::Dataset;
 use crate::game::{Game, Turn};
 use crate::objective::Estimate;
 use crate::random::Streams;
-use crate::spec::{Head, Precision};
+use crate::spec::Head;
 use crate::state::State;
 use crate::units::numbers;
 
@@ -31,8 +30,7 @@ pub struct Trainer {
     held_out: Option<Feed>,
     labelled: Option<Feed>,
     streams: Rc<Streams>,
-    /// The critic's and the generator's, if they were recorded.
-    replays: Vec<Replay>,
+    replays: Replays,
     logs: [Log; 2],
 }
 
@@ -62,9 +60,9 @@ impl Trainer {
             Turn::Generator => self.gan.generators.mover.prepare(self.gan.step, index),
         }
         self.streams.restart(PLAYERS[turn as usize], index);
-        self.real.stage(&self.streams.data, self.gan.state.device());
+        self.real.stage(&self.streams.data);
         if let Some(labelled) = self.labelled.as_mut().filter(|_| turn == Turn::Critic) {
-            labelled.stage(&self.streams.labels, self.gan.state.device());
+            labelled.stage(&self.streams.labels);
         }
     }
 
@@ -80,20 +78,8 @@ impl Trainer {
     }
 
     /// Readies `gan` to train on `data`.
-    pub fn new(gan: Gan, data: &Dataset) -> Result<Self> {
-        Self::with_streams(gan, data, RandomSource::on_device)
-    }
-
-    /// As [`Trainer::new`]. With [`RandomSource::on_host`], a GPU draws the same numbers as a CPU, but cannot replay.
-    pub fn with_streams(mut gan: Gan, data: &Dataset, make: fn(u64, Device) -> RandomSource) -> Result<Self> {
+    pub fn new(mut gan: Gan, data: &Dataset) -> Result<Self> {
         let (spec, device) = (gan.spec.clone(), gan.state.device());
-        if let Device::Cuda(index) = device {
-            ganzoo_torch::allow_tf32(spec.speed.precision != Precision::F32);
-            if spec.speed.graphs == Some(true) {
-                tch::Cuda::cudnn_set_benchmark(true);
-                ganzoo_torch::use_own_stream(index);
-            }
-        }
         let mut real = Feed::new(&data.train, &gan.data.units, &spec, device);
         let mut held_out = data.held_out.as_ref().map(|split| Feed::new(split, &gan.data.units, &spec, device));
         let mut labelled = None;
@@ -113,21 +99,21 @@ impl Trainer {
                 held_out = held_out.zip(held_labels).map(|(feed, labels)| feed.labelled(labels, classes, None));
             }
         }
-        let (streams, logs) = (Streams::new(spec.seed, device, make).into(), PLAYERS.map(Log::new));
-        let mut trainer = Self { gan, real, held_out, labelled, streams, replays: Vec::new(), logs };
-        if spec
-            .speed
-            .graphs
-            .unwrap_or(!device.is_cuda() && is_below(&spec, data.shape(), trainer.gan.weight_count(), REPLAYED_PASS))
-        {
-            trainer.record()?;
-        }
+        let (streams, logs) = (Streams::of(&spec, device).into(), PLAYERS.map(Log::new));
+        let is_light = is_below(&spec, data.shape(), weight_count(&spec, &gan.data)?, REPLAYED_PASS);
+        let mut trainer = Self { gan, real, held_out, labelled, streams, replays: Replays::default(), logs };
+        trainer.speed_up(&spec.speed, is_light)?;
         Ok(trainer)
     }
 
     /// Whether updates are replayed from a recording.
     pub fn replays(&self) -> bool {
-        !self.replays.is_empty()
+        self.replays.are_recorded()
+    }
+
+    /// Why updates are not replayed, if they were to be.
+    pub fn obstacle(&self) -> Option<&str> {
+        self.replays.obstacle.as_deref()
     }
 
     /// The mean of all that was logged since the last call, with the samplers' diagnostics, or where the run diverged.
@@ -159,7 +145,7 @@ impl Trainer {
             let (mut loss, mut batches, mut real, mut fake) = (0.0, Vec::new(), Vec::new(), Vec::new());
             for index in 0..FIT_BATCHES {
                 streams.restart("fit", index);
-                feed.stage(&streams.data, gan.state.device());
+                feed.stage(&streams.data);
                 let panel = gan.critics.panel(streams);
                 let game = Game::new(
                     &panel,
@@ -197,7 +183,7 @@ fn chance_above(a: &[f64], b: &[f64]) -> f64 {
 impl Updates for Trainer {
     const TURNS: &[Turn] = &[Turn::Critic, Turn::Generator];
 
-    fn parts(&mut self) -> (&State, &Rc<Streams>, &mut Vec<Replay>) {
+    fn parts(&mut self) -> (&State, &Rc<Streams>, &mut Replays) {
         (&self.gan.state, &self.streams, &mut self.replays)
     }
 

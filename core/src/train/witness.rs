@@ -4,11 +4,10 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use anyhow::Result;
-use ganzoo_torch::RandomSource;
 use tch::{Device, Tensor};
 
 use super::feed::Feed;
-use super::replay::{REPLAYED_PASS, Replay, Updates};
+use super::replay::{REPLAYED_PASS, Replays, Updates};
 use super::{Critics, Divergence, Log, Row};
 use crate::data::{DataInfo, Split};
 use crate::game::{Game, Samples, Turn};
@@ -26,7 +25,7 @@ pub struct Witness {
     feeds: [Feed; 2],
     units: Units,
     streams: Rc<Streams>,
-    replays: Vec<Replay>,
+    replays: Replays,
     log: Log,
     step: u64,
 }
@@ -39,16 +38,14 @@ impl Witness {
             critics: Critics::new(spec, data, &state)?,
             feeds: sets.map(|samples| Feed::new(&Split { samples, labels: None }, &data.units, spec, device)),
             units: data.units.clone(),
-            streams: Streams::new(spec.seed, device, RandomSource::on_device).into(),
-            replays: Vec::new(),
+            streams: Streams::of(spec, device).into(),
+            replays: Replays::default(),
             log: Log::new("critic"),
             step: 0,
             state,
         };
         let pass = witness.critics.model.layout.weight_count() * spec.train.batch;
-        if !device.is_cuda() && spec.speed.graphs.unwrap_or(!data.shape.is_image() && pass < REPLAYED_PASS) {
-            witness.record()?;
-        }
+        witness.speed_up(&spec.speed, !data.shape.is_image() && pass < REPLAYED_PASS)?;
         Ok(witness)
     }
 
@@ -56,7 +53,7 @@ impl Witness {
     pub fn step(&mut self) {
         self.critics.prepare(self.step, self.step);
         self.streams.restart("critic", self.step);
-        self.feeds.iter_mut().for_each(|feed| feed.stage(&self.streams.data, self.state.device()));
+        self.feeds.iter_mut().for_each(|feed| feed.stage(&self.streams.data));
         let row = self.run(Turn::Critic);
         self.step += 1;
         self.log.push(self.step, row);
@@ -82,7 +79,7 @@ impl Witness {
 impl Updates for Witness {
     const TURNS: &[Turn] = &[Turn::Critic];
 
-    fn parts(&mut self) -> (&State, &Rc<Streams>, &mut Vec<Replay>) {
+    fn parts(&mut self) -> (&State, &Rc<Streams>, &mut Replays) {
         (&self.state, &self.streams, &mut self.replays)
     }
 

@@ -7,6 +7,7 @@
 #include <ATen/TracerMode.h>
 #include <ATen/ops/convolution_backward.h>
 #include <ATen/ops/leaky_relu.h>
+#include <ATen/ops/native_layer_norm_backward.h>
 #include <ATen/record_function.h>
 #include <sstream>
 #include <torch/csrc/autograd/function.h>
@@ -47,6 +48,11 @@ thread_local int trace_depth = 0;
 thread_local at::CallbackHandle trace_callback;
 
 std::unique_ptr<at::ObserverContext> enter_operation(const at::RecordFunction &operation) {
+  // A copy between devices may lie deep within another operation.
+  if (std::strcmp(operation.name(), "aten::copy_") == 0) {
+    const auto to = operation.inputs()[0].toTensor().device(), from = operation.inputs()[1].toTensor().device();
+    if (to != from) trace << "aten::copy_(" << from << "->" << to << ")\n";
+  }
   if (trace_depth++ > 0) return nullptr;
   trace << operation.name();
   for (const c10::IValue &input : operation.inputs()) {
@@ -109,15 +115,24 @@ char *gz_in_parallel(size_t count, const void *work, void (*call)(const void *wo
   });
 }
 
-char *gz_leaky_relu_in_place(at::Tensor *tensor, double slope) {
-  return guarded([&] { at::leaky_relu_(*tensor, slope); });
+// Writing over a view costs its gradient two more kernels, which matter more to a GPU than the memory does.
+char *gz_leaky_relu(at::Tensor *tensor, double slope) {
+  return guarded([&] { *tensor = tensor->is_cuda() ? at::leaky_relu(*tensor, slope) : at::leaky_relu_(*tensor, slope); });
+}
+
+char *gz_standardize_backward(const at::Tensor *gradient, const at::Tensor *input, const at::Tensor *mean,
+                              const at::Tensor *inverse_deviation, at::Tensor *result) {
+  return guarded([&] {
+    *result = std::get<0>(at::native_layer_norm_backward(*gradient, *input, {input->size(1)}, *mean, *inverse_deviation,
+                                                         std::nullopt, std::nullopt, {true, false, false}));
+  });
 }
 
 char *gz_convolution_backward(const at::Tensor *gradient, const at::Tensor *input, const at::Tensor *filter,
-                              int64_t stride, int64_t padding, bool of_filter, at::Tensor *result) {
+                              int64_t stride, int64_t padding, int64_t groups, bool of_filter, at::Tensor *result) {
   return guarded([&] {
     auto gradients = at::convolution_backward(*gradient, *input, *filter, std::nullopt, {stride, stride},
-                                              {padding, padding}, {1, 1}, false, {0, 0}, 1,
+                                              {padding, padding}, {1, 1}, false, {0, 0}, groups,
                                               {!of_filter, of_filter, false});
     *result = of_filter ? std::get<1>(gradients) : std::get<0>(gradients);
   });

@@ -29,13 +29,21 @@ unsafe extern "C" {
         call: extern "C" fn(*const c_void, usize, usize),
     ) -> Status;
     pub fn gz_measure_allocations(divisor: i64, work: *mut c_void, call: extern "C" fn(*mut c_void), peaks: *mut i64);
-    pub fn gz_leaky_relu_in_place(tensor: *mut C_tensor, slope: f64) -> Status;
+    pub fn gz_leaky_relu(tensor: *mut C_tensor, slope: f64) -> Status;
+    pub fn gz_standardize_backward(
+        gradient: *const C_tensor,
+        input: *const C_tensor,
+        mean: *const C_tensor,
+        inverse_deviation: *const C_tensor,
+        result: *mut C_tensor,
+    ) -> Status;
     pub fn gz_convolution_backward(
         gradient: *const C_tensor,
         input: *const C_tensor,
         filter: *const C_tensor,
         stride: i64,
         padding: i64,
+        groups: i64,
         of_filter: bool,
         result: *mut C_tensor,
     ) -> Status;
@@ -50,8 +58,24 @@ unsafe extern "C" {
     pub safe fn gz_tape_end();
     pub fn gz_tape_replay(tape: *mut c_void, from: usize, to: usize) -> Status;
     pub fn gz_tape_free(tape: *mut c_void);
+    pub safe fn gz_use_device(device: c_int) -> Status;
     pub safe fn gz_use_own_stream(device: c_int) -> Status;
-    pub fn gz_graph_begin(graph: *mut *mut c_void, generators: *const *mut c_void, count: usize) -> Status;
+    pub safe fn gz_device_memory(device: c_int, bytes: &mut usize) -> Status;
+    pub safe fn gz_compile_a_kernel() -> Status;
+    pub fn gz_transfer_start(
+        from: *const C_tensor,
+        device: c_int,
+        to: *mut C_tensor,
+        arrived: *mut *mut c_void,
+    ) -> Status;
+    pub fn gz_transfer_wait(arrived: *mut c_void) -> Status;
+    pub fn gz_transfer_free(arrived: *mut c_void);
+    pub fn gz_graph_begin(
+        graph: *mut *mut c_void,
+        generators: *const *mut c_void,
+        count: usize,
+        earlier: *mut c_void,
+    ) -> Status;
     pub fn gz_graph_end(graph: *mut c_void) -> Status;
     pub fn gz_graph_replay(graph: *mut c_void) -> Status;
     pub fn gz_graph_free(graph: *mut c_void) -> Status;

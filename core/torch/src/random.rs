@@ -19,12 +19,9 @@ const NO_PANIC: &str = "drawing does not panic";
 /// One stream of random numbers.
 pub struct RandomSource {
     device: Device,
-    engine: Engine,
-}
-
-enum Engine {
-    Host(Arc<Mutex<Xoshiro256PlusPlus>>),
-    Cuda(*mut c_void),
+    host: Arc<Mutex<Xoshiro256PlusPlus>>,
+    /// The generator of a GPU that draws for itself.
+    cuda: Option<*mut c_void>,
 }
 
 // SAFETY: the CUDA generator is owned by this value alone, and is not tied to a thread.
@@ -33,27 +30,34 @@ unsafe impl Send for RandomSource {}
 impl RandomSource {
     /// Draws on the host and copies to `device`, so that every device gets the same numbers.
     pub fn on_host(seed: u64, device: Device) -> Self {
-        Self { device, engine: Engine::Host(Mutex::new(Xoshiro256PlusPlus::seed_from_u64(seed)).into()) }
+        Self { device, host: Mutex::new(Xoshiro256PlusPlus::seed_from_u64(seed)).into(), cuda: None }
     }
 
     /// Draws on `device` itself, which a CUDA graph can replay.
     pub fn on_device(seed: u64, device: Device) -> Self {
-        let Device::Cuda(index) = device else { return Self::on_host(seed, device) };
-        let mut status = ptr::null_mut();
-        // SAFETY: `status` is a valid place for the error.
-        let generator = unsafe { ffi::gz_new_generator(index as i32, &mut status) };
-        ffi::check(status);
-        let source = Self { device, engine: Engine::Cuda(generator) };
-        source.reseed(seed);
+        let mut source = Self::on_host(seed, device);
+        if let Device::Cuda(index) = device {
+            let mut status = ptr::null_mut();
+            // SAFETY: `status` is a valid place for the error.
+            let generator = unsafe { ffi::gz_new_generator(index as i32, &mut status) };
+            ffi::check(status);
+            source.cuda = Some(generator);
+            source.reseed(seed);
+        }
         source
+    }
+
+    /// The same stream's draws on the host, for a choice that the host must know.
+    pub fn for_host(&self) -> Self {
+        Self { device: Device::Cpu, host: self.host.clone(), cuda: None }
     }
 
     /// Starts the stream again from `seed`.
     pub fn reseed(&self, seed: u64) {
-        match &self.engine {
-            Engine::Host(engine) => *engine.lock().expect(NO_PANIC) = Xoshiro256PlusPlus::seed_from_u64(seed),
+        *self.host.lock().expect(NO_PANIC) = Xoshiro256PlusPlus::seed_from_u64(seed);
+        if let Some(generator) = self.cuda {
             // SAFETY: the generator is live until `self` is dropped.
-            Engine::Cuda(generator) => ffi::check(unsafe { ffi::gz_seed_generator(*generator, seed) }),
+            ffi::check(unsafe { ffi::gz_seed_generator(generator, seed) });
         }
     }
 
@@ -85,10 +89,7 @@ impl RandomSource {
     }
 
     pub(crate) fn cuda_generator(&self) -> Option<*mut c_void> {
-        match self.engine {
-            Engine::Host(_) => None,
-            Engine::Cuda(generator) => Some(generator),
-        }
+        self.cuda
     }
 
     fn draw<T: Element>(
@@ -97,10 +98,10 @@ impl RandomSource {
         on_host: impl Fn(&mut [T], &mut Xoshiro256PlusPlus) + 'static,
         on_device: impl Fn(*mut c_void, *mut C_tensor) -> ffi::Status,
     ) -> Tensor {
-        match &self.engine {
-            Engine::Host(engine) => {
+        match self.cuda {
+            None => {
                 let values = Tensor::empty(shape, (T::KIND, Device::Cpu));
-                let (engine, target) = (engine.clone(), values.data());
+                let (engine, target) = (self.host.clone(), values.data());
                 replayable(move || {
                     with_elements_mut(&mut target.shallow_clone(), |values| {
                         on_host(values, &mut engine.lock().expect(NO_PANIC))
@@ -108,9 +109,9 @@ impl RandomSource {
                 });
                 values.to_device(self.device)
             }
-            Engine::Cuda(generator) => {
+            Some(generator) => {
                 let mut values = Tensor::empty(shape, (T::KIND, self.device));
-                ffi::check(on_device(*generator, values.as_mut_ptr()));
+                ffi::check(on_device(generator, values.as_mut_ptr()));
                 values
             }
         }
@@ -119,7 +120,7 @@ impl RandomSource {
 
 impl Drop for RandomSource {
     fn drop(&mut self) {
-        if let Engine::Cuda(generator) = self.engine {
+        if let Some(generator) = self.cuda {
             // SAFETY: the generator came from `gz_new_generator`, and is freed once.
             unsafe { ffi::gz_free_generator(generator) }
         }

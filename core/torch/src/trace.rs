@@ -15,9 +15,12 @@ pub fn trace_operations(work: impl FnOnce()) -> Vec<String> {
     trace.lines().map(str::to_owned).collect()
 }
 
-/// The first operation of a trace that hands a tensor's value to the host, which no replay can repeat.
+/// The first operation of a trace that hands a tensor's value to the host or to another device, which no replay can repeat.
 pub fn first_read_back(trace: &[String]) -> Option<&str> {
     let reads =
         ["item", "_local_scalar_dense", "is_nonzero", "nonzero", "masked_select", "equal", "allclose", "unique"];
-    trace.iter().filter_map(|line| line.split(' ').next()?.strip_prefix("aten::")).find(|name| reads.contains(name))
+    trace
+        .iter()
+        .filter_map(|line| line.split(' ').next()?.strip_prefix("aten::"))
+        .find(|name| reads.contains(name) || name.starts_with("copy_("))
 }

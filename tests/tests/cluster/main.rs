@@ -128,9 +128,40 @@ fn reported_runs_wait_for_tuning(cluster: &Cluster) {
     assert_same_as_local(&sandbox, "--set compare.variants={}");
 }
 
+/// The test cluster takes arrays of at most 3.
+fn arrays_fit_the_cluster_and_the_report_goes_where_it_is_taken(cluster: &Cluster) {
+    let held = "--set compare.seeds=2 --set compare.slurm.options=[--hold]";
+    for (more, jobs, report) in
+        [("", 3, "other"), ("--set compare.slurm.array_size=1 --set compare.slurm.report_partition=main", 5, "main")]
+    {
+        let sandbox = Sandbox::with_spec(SPEC);
+        cluster.submit(&sandbox, &format!("{held} {more}")).ok();
+        let submitted = sandbox.read(&format!("{OUT}/slurm/jobs"));
+        let ids: Vec<&str> = submitted.lines().collect();
+        assert_eq!(ids.len(), jobs);
+        assert_eq!(cluster.client(&format!("squeue --noheader --jobs={} --format=%P", ids[jobs - 1])).trim(), report);
+        cluster.client(&format!("scancel {}", ids.join(" ")));
+    }
+}
+
+#[test]
+fn the_report_asks_for_a_gpu_where_the_runs_do() {
+    let sandbox = Sandbox::with_spec(SPEC);
+    sandbox.write("sbatch", "#!/bin/sh\necho \"$*\" >> asked; echo 1");
+    for (out, more, asks) in [("a", "", true), ("b", "--set compare.slurm.report_partition=main", false)] {
+        let submit = format!(
+            "compare spec.yaml --slurm --out {out} --set compare.slurm.gpus=1 --set compare.slurm.array_size=9 {more}"
+        );
+        Outcome::of(&mut sandbox.shell(&format!("chmod +x sbatch; PATH=$PWD:$PATH $0 {submit}"))).ok();
+        let asked = sandbox.read(&format!("{out}/asked"));
+        assert_eq!(Vec::from_iter(asked.lines().map(|job| job.contains("--gres=gpu:1"))), [true, asks], "{asked}");
+    }
+}
+
 #[test]
 fn slurm_gives_the_same_scores_as_one_machine() {
     let Some(cluster) = Cluster::start() else { return skip("Slurm, and a host name that resolves to loopback") };
     a_requeued_task_resumes(&cluster);
     reported_runs_wait_for_tuning(&cluster);
+    arrays_fit_the_cluster_and_the_report_goes_where_it_is_taken(&cluster);
 }

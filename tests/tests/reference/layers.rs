@@ -34,7 +34,7 @@ fn convolutions_have_libtorchs_first_and_second_derivatives() {
     let wide = [(11, 64, 96, [16, 16]), (6, 87, 101, [31, 24])];
     for [kernel, stride, padding] in [[4, 2, 1], [3, 1, 1], [3, 2, 1], [3, 1, 0], [1, 1, 0]] {
         for (count, channels, outputs, size) in thin.into_iter().chain(wide) {
-            let (window, what) = (Window { stride, padding }, format!("k{kernel}s{stride}p{padding} on {size:?}"));
+            let (window, what) = (Window::new(stride, padding), format!("k{kernel}s{stride}p{padding} on {size:?}"));
             let images = random.normal(&[count, size[0], size[1], channels]).permute([0, 3, 1, 2]);
             let filter = random.normal(&[outputs, kernel, kernel, channels]).permute([0, 3, 1, 2]) * 0.1
                 / (channels as f64).sqrt();
@@ -79,4 +79,17 @@ fn the_rectifier_has_libtorchs_first_and_second_derivatives() {
         let plain = |x: &Tensor, w: &Tensor| (x * w).maximum(&(x * w * slope));
         assert_same(&|x, w| leaky_relu(x * w, slope), &plain, inputs.each_ref(), &format!("slope {slope}"));
     }
+}
+
+#[test]
+fn standardizing_has_the_derivatives_of_its_definition() {
+    let random = ganzoo_core::random::stream(0, "standardize", Device::Cpu);
+    let [x, weights] = [(); 2].map(|()| random.normal(&[3, 7]).to_kind(Kind::Double).set_requires_grad(true));
+    let derivatives = |y: Tensor| {
+        let slope = Tensor::run_backward(&[(y.sin() * &weights).sum(None)], &[&x], true, true).remove(0);
+        let curvature = Tensor::run_backward(&[slope.exp().sum(None)], &[&x, &weights], true, false);
+        Tensor::stack(&[&y, &slope, &curvature[0], &curvature[1]], 0)
+    };
+    let defined = (&x - x.mean_dim(1, true, None)) / (x.var_dim(1, false, true) + 0.1).sqrt();
+    assert!(derivatives(ganzoo_core::torch::standardize(&x, 0.1)).allclose(&derivatives(defined), 1e-10, 1e-10, false));
 }

@@ -61,7 +61,7 @@ fn a_latent_gives_the_same_image_in_any_batch() {
     let norms = "--set generator=dcgan --set generator.norm=batch --set generator.width=8";
     for sampler in ["adam", "sghmc --set chains.generator=2 --set sampler.burn_in=1"] {
         let sandbox = trained(&format!("{norms} --set eval.metrics=[] --set sampler={sampler}"));
-        let gan = RunFolder::open(&sandbox.path("run")).unwrap().gan().unwrap();
+        let gan = RunFolder::open(&sandbox.path("run")).unwrap().gan(None).unwrap();
         let ensemble = Ensemble::of(&gan);
         let latents = ensemble.latents(64, 0);
         let together = ensemble.generate(&latents, None).samples.to_kind(Kind::Int);

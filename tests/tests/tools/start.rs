@@ -15,6 +15,7 @@ fn the_binary_starts_anywhere_with_no_variable_and_keeps_cuda() {
     let has_cuda = ganzoo_link::folder().join("libtorch_cuda.so").exists();
     assert_eq!(Outcome::of(Command::new("ldd").arg(binary()).env_clear()).ok().contains("libtorch_cuda.so"), has_cuda);
     assert_eq!(report.contains("built for the CPU only"), !has_cuda);
+    assert_eq!(report.contains("nvrtc     compiles a kernel"), has_cuda, "{report}");
 }
 
 #[test]

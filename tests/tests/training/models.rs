@@ -23,27 +23,13 @@ fn convolutional_models_train_and_sample_at_any_size() {
 }
 
 #[test]
-fn streamed_data_gives_the_same_weights() {
-    for data in [with_classes(vectors(), 2), images([20, 8, 8, 1], 2)] {
-        for labels in ["labels=null", "labels={count: 4, head: k-plus-one}", "labels={head: projection}"] {
-            let [resident, streamed] = ["speed.resident_mib=100", "speed.resident_mib=0"].map(|limit| {
-                let mut run = trainer(&data, &[limit, labels, "train.critic_steps=2"]);
-                learn(&mut run, 5);
-                run.gan.state.tensors()
-            });
-            assert_identical(&resident, &streamed, labels);
-        }
-    }
-}
-
-#[test]
 fn asking_for_replay_changes_no_weight() {
     let data = with_classes(vectors(), 2);
     let extras = [
         ["chains={generator: 2, critic: 2}", "regularizers=[r1, lecam]"],
         ["labels={head: k-plus-one, conditional: true}", "critic.noise=0.1"],
         ["generator.norm=batch", "critic.norm=spectral"],
-        ["speed.resident_mib=0", "critic.norm=layer"],
+        ["speed.host_random=true", "critic.norm=layer"],
         ["train.critic_steps=3", "train.average=0"],
     ];
     for ((objective, sampler), [one, another]) in pairs().zip(extras.into_iter().cycle()) {

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use ganzoo_core::checkpoint::Checkpoint;
 use ganzoo_core::data::Dataset;
-use ganzoo_core::tch::{Cuda, Device};
+use ganzoo_core::tch::Device;
 use ganzoo_core::train::{Gan, Trainer};
 use ganzoo_data::write_npy;
 use ganzoo_tests::{Outcome, Sandbox, say_skipped};
@@ -122,18 +122,4 @@ fn ctrl_c_writes_a_checkpoint_that_resumes_exactly() {
     learn(&mut unbroken, steps);
     assert_identical(&sandbox.state("run"), &unbroken.gan.state.tensors(), "an interrupted run");
     assert!(logged_steps(&sandbox, "run").is_sorted_by(|a, b| a < b));
-}
-
-#[test]
-fn a_checkpoint_from_a_gpu_samples_and_resumes_on_a_cpu() {
-    if !Cuda::is_available() {
-        return say_skipped("a GPU");
-    }
-    let sandbox = Sandbox::with_spec(&tiny_spec("data: ring\nsampler: sghmc"));
-    sandbox.run("train spec.yaml --out run --set device=cuda").ok();
-    for arguments in ["sample run -n 5 --out x.npy", "resume run --set device=cpu --set train.steps=30"] {
-        Outcome::of(sandbox.command(arguments).env("CUDA_VISIBLE_DEVICES", "")).ok();
-    }
-    let summary = sandbox.json("run/summary.json");
-    assert_eq!((&summary["device"], &summary["step"]), (&"cpu".into(), &30.into()));
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, ensure};
 use ganzoo_core::data::{Dataset, Shape};
-use ganzoo_core::device;
+use ganzoo_core::device::{self, Request};
 use ganzoo_core::objective::Estimate;
 use ganzoo_core::random::stream;
 use ganzoo_core::spec::Spec;
@@ -47,7 +47,7 @@ pub fn distance(spec: &Spec, sets: [&Tensor; 2]) -> Result<Found> {
     let mut info = Dataset::new(Tensor::cat(&train, 0)).info()?;
     let unit = if spec.objective.measures_length() { share_one_unit(&mut info.units) } else { 1.0 };
     device::use_threads(spec.speed.threads.unwrap_or(if info.shape.numel() < 256 { 1 } else { device::threads() }));
-    let mut witness = Witness::new(spec, &info, train, device::choose(&spec.device)?)?;
+    let mut witness = Witness::new(spec, &info, train, Request::of(spec, &info)?.choose()?)?;
 
     let not_a_distance = || format!("`{}` is not a distance; try fisher, wgan-gp or sobolev", spec.objective.name());
     let validate =

@@ -28,16 +28,35 @@ pub struct Window {
     pub stride: i64,
     /// Zeros added on each side.
     pub padding: i64,
+    /// If set, the channels are so many networks' side by side, and lie first in memory. Otherwise they lie last.
+    groups: Option<i64>,
 }
 
 impl Window {
+    /// A window over one network's channels.
+    pub fn new(stride: i64, padding: i64) -> Self {
+        Self { stride, padding, groups: None }
+    }
+
+    /// The same window on a GPU, for contiguous images and filters of so many networks side by side.
+    pub fn grouped(self, groups: i64) -> Self {
+        Self { groups: Some(groups), ..self }
+    }
+
     /// The convolution of `images` with `filter`.
     pub fn convolve(self, images: &Tensor, filter: &Tensor) -> Tensor {
         with_derivative(
             [images, filter],
             || match self.geometry(images, filter).and_then(winograd::if_faster) {
                 Some(winograd) => channels_last([images, filter], |images, filter| winograd.convolve(images, filter)),
-                None => images.conv2d(filter, None::<Tensor>, [self.stride; 2], [self.padding; 2], [1; 2], 1),
+                None => images.conv2d(
+                    filter,
+                    None::<Tensor>,
+                    [self.stride; 2],
+                    [self.padding; 2],
+                    [1; 2],
+                    self.groups.unwrap_or(1),
+                ),
             },
             move |[images, filter], gradient, wanted| {
                 let size = images.size();
@@ -66,9 +85,12 @@ impl Window {
             );
         }
         let forward = || {
-            // Only its shape and channels-last layout are read.
-            let shape = [maps.size()[0], height, width, filter.size()[1]];
-            let images = Tensor::empty(shape, (maps.kind(), maps.device())).permute([0, 3, 1, 2]);
+            // Only its shape and layout are read.
+            let (count, channels, options) = (maps.size()[0], filter.size()[1], (maps.kind(), maps.device()));
+            let images = match self.groups {
+                None => Tensor::empty([count, height, width, channels], options).permute([0, 3, 1, 2]),
+                Some(groups) => Tensor::empty([count, groups * channels, height, width], options),
+            };
             self.backward(maps, &images, filter, false)
         };
         with_derivative([maps, filter], forward, move |[maps, filter], gradient, wanted| {
@@ -92,10 +114,19 @@ impl Window {
         }
         let mut result = Tensor::new();
         let [gradient, images, filter] = [gradient, images, filter].map(Tensor::as_ptr);
-        let Self { stride, padding } = self;
+        let (stride, padding, groups) = (self.stride, self.padding, self.groups.unwrap_or(1));
         // SAFETY: all four tensors are live.
         ffi::check(unsafe {
-            ffi::gz_convolution_backward(gradient, images, filter, stride, padding, of_filter, result.as_mut_ptr())
+            ffi::gz_convolution_backward(
+                gradient,
+                images,
+                filter,
+                stride,
+                padding,
+                groups,
+                of_filter,
+                result.as_mut_ptr(),
+            )
         });
         result
     }

@@ -1,0 +1,3 @@
+fn main() {
+    ganzoo_link::libtorch();
+}
