@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use ganzoo_core::data::Dataset;
 use ganzoo_core::eval::SampleSpace;
 use ganzoo_core::tch::{Kind, Tensor};
+use ganzoo_core::units::Units;
 
 /// How many samples a side are looked at.
 pub const SAMPLES: i64 = 400;
@@ -16,15 +17,15 @@ const NEIGHBOURS: i64 = 3;
 pub struct Health {
     space: SampleSpace,
     train: Tensor,
-    /// The sorted distances between pairs of real samples.
+    /// The distances between pairs of real samples.
     real_distances: Tensor,
 }
 
 impl Health {
     /// `real` is a random part of the training samples of `data`.
-    pub fn new(data: &Dataset, real: &Tensor) -> Self {
-        let space = SampleSpace::of(data);
-        let real_distances = pair_distances(&space.points(real));
+    pub fn new(data: &Dataset, units: &Units, real: &Tensor) -> Self {
+        let space = SampleSpace::in_units(data, units.clone());
+        let real_distances = space.points(real).pdist(2.0);
         Self { space, train: data.train.samples.shallow_clone(), real_distances }
     }
 
@@ -34,8 +35,10 @@ impl Health {
     /// falls when a few points are. The closest 4% of the fakes' pairs stand against 1% of the real ones, so that a
     /// slight change in a cluster's share cannot look like a collapse.
     pub fn measure(&self, fake: &Tensor) -> BTreeMap<String, f64> {
-        let (fake, real) = (pair_distances(&self.space.points(fake)), &self.real_distances);
-        let quantile = |sorted: &Tensor, share: f64| sorted.double_value(&[(share * sorted.numel() as f64) as i64]);
+        let (fake, real) = (self.space.points(fake).pdist(2.0), &self.real_distances);
+        let quantile = |all: &Tensor, share: f64| {
+            all.kthvalue(1 + (share * all.numel() as f64) as i64, 0, false).0.double_value(&[])
+        };
         let overall = (fake.mean(Kind::Double) / real.mean(Kind::Double)).double_value(&[]);
         let diversity = overall.min(quantile(&fake, 0.04) / quantile(real, 0.01));
         diversity.is_finite().then(|| ("diversity".into(), diversity)).into_iter().collect()
@@ -52,8 +55,4 @@ impl Health {
         let neighbours = self.train.index_select(0, &rows.index_select(0, &chosen).tr().flatten(0, 1));
         (Tensor::cat(&[fake.index_select(0, &chosen), neighbours], 0), chosen.size()[0])
     }
-}
-
-fn pair_distances(points: &Tensor) -> Tensor {
-    points.pdist(2.0).sort(0, false).0
 }

@@ -139,7 +139,7 @@ impl Job {
 
     /// Readies the run's evaluation, and notes in `summary` how it is scored.
     fn observer(&self, summary: &mut Summary) -> Result<Observer> {
-        let observer = Observer::new(&self.folder, &self.spec, &self.data, self.device)?;
+        let observer = Observer::new(&self.folder, &self.spec, &self.data, &self.info.units, self.device)?;
         if let Some(reason) = &observer.unscored {
             ensure!(!self.needs_scores, "{reason}");
             note!("{reason}");

@@ -12,7 +12,7 @@ use ganzoo_core::serde_json::{Value, json};
 use ganzoo_core::spec::Spec;
 use ganzoo_core::tch::{Device, Kind, Tensor};
 use ganzoo_core::train::{Classifier, Ensemble, Gan, Trainer, labelled_rows};
-use ganzoo_core::units::numbers;
+use ganzoo_core::units::{Units, numbers};
 use ganzoo_report::{Floor, Line, MapPoint};
 
 use super::RunFolder;
@@ -43,7 +43,7 @@ pub struct Observer {
 
 impl Observer {
     /// Prepares the metrics, and draws the real samples.
-    pub fn new(folder: &RunFolder, spec: &Spec, data: &Dataset, device: Device) -> Result<Self> {
+    pub fn new(folder: &RunFolder, spec: &Spec, data: &Dataset, units: &Units, device: Device) -> Result<Self> {
         let shape = data.shape();
         let grid_side = (GRID_PIXELS / shape.dims()[0]).clamp(3, GRID_SIDE);
         let order = stream(0, "shown", Device::Cpu).permutation(data.train.count());
@@ -75,7 +75,7 @@ impl Observer {
             }
             evaluator => (evaluator?, None),
         };
-        let health = Health::new(data, &first(health::SAMPLES));
+        let health = Health::new(data, units, &first(health::SAMPLES));
         Ok(Self { evaluator, unscored, health, canvas, grid_side, exams })
     }
 

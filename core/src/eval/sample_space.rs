@@ -20,7 +20,12 @@ pub struct SampleSpace {
 impl SampleSpace {
     /// The space of this data.
     pub fn of(data: &Dataset) -> Self {
-        Self { train: data.train.samples.shallow_clone(), units: Units::fit(&data.train.samples) }
+        Self::in_units(data, Units::fit(&data.train.samples))
+    }
+
+    /// The same, if the data's units are known already.
+    pub fn in_units(data: &Dataset, units: Units) -> Self {
+        Self { train: data.train.samples.shallow_clone(), units }
     }
 
     /// Samples in the data's units, as `[N, F]` points.
