@@ -10,7 +10,7 @@ use ganzoo_core::data::Dataset;
 use ganzoo_core::tch::Device;
 use ganzoo_core::train::{Gan, Trainer};
 use ganzoo_data::write_npy;
-use ganzoo_tests::{Outcome, Sandbox, say_skipped};
+use ganzoo_tests::{Outcome, Sandbox};
 
 use crate::fixtures::{TINY_DCGAN, assert_identical, images, learn, normal, pairs, tiny_spec, trainer, vectors};
 
