@@ -14,9 +14,10 @@ KINDS = ["launch", "transfer", "read-back"]
 
 def whole_run(shop: Workshop, load: Workload, steps: int, graphs: bool) -> Counter[str]:
     data = shop.noise(100, 2) if load.model == "mlp" else shop.noise(100, 32, 32, 3)
-    spec = load.spec() | {"data": {"type": "npy", "path": str(data)}}
+    spec = load.spec()
+    spec["data"] = {"type": "npy", "path": str(data)}
     spec["train"] |= {"steps": steps, "log_every": 10**9}
-    spec["speed"]["graphs"] = graphs
+    spec["speed"] = {"graphs": graphs}
     path, counts = shop.fresh(), Counter[str]()
     os.environ["STAND_IN_COUNTS"] = str(path)
     execute([HERE.parent / "scripts/stand-in", shop.binary, "train", shop.spec_file(spec), "--out", shop.fresh()])
