@@ -1,5 +1,5 @@
 # MNIST with 100 labels, sized for a CPU. Each seed draws its own labels, and `error` is on all 10,000 test images.
-# The settings were chosen by `validation_error`: `consistency_from` on seeds 0 and 1, and the rest on other seeds.
+# The settings were chosen by `validation_error`: the start of `fixmatch` on seeds 0 and 1, and the rest on other seeds.
 data: {type: mnist, size: 24}
 generator: {type: dcgan, width: 16}
 critic: {type: conv-ssl, width: 16, dropout: 0.2, input_dropout: 0}
@@ -15,7 +15,7 @@ compare:
   variants:
     fisher: {}
     fisher-consistency:
-      labels: {consistency_weight: 10, consistency_from: 2000, confidence: 0.8}
+      regularizers: [{type: fixmatch, weight: 10, start: 2000, confidence: 0.8}]
       train: {steps: 3600}
     bayesian:
       objective: standard

@@ -1,4 +1,4 @@
-//! The commands of ganzoo. They know every plugin that is linked into the program, and name none.
+//! The commands of ganzoo. They read the command line, call the engine, and print.
 
 // These go on when a pipe is closed, where the standard library's would panic.
 #[macro_use(print, println)]
@@ -6,20 +6,19 @@ extern crate anstream;
 #[macro_use(note)]
 extern crate ganzoo_core;
 
-pub mod commands;
-pub mod compare;
-pub mod failure;
-pub mod run;
-
-mod drawing;
+mod commands;
+mod exit;
+mod foreground;
 mod output;
-mod progress;
+mod signals;
 mod specs;
-mod tensorboard;
+mod terminal;
 
 use std::process::ExitCode;
 
 use clap::Parser;
+pub use exit::exit_code;
+pub use specs::built_in;
 
 /// A GAN objective zoo: mix any objective with any sampler, and compare them side by side.
 #[derive(Parser)]
@@ -49,7 +48,7 @@ pub fn main() -> ExitCode {
     ganzoo_core::torch::keep_freed_memory();
     ganzoo_core::torch::yield_when_busy();
     ganzoo_core::torch::forbid_tf32();
-    failure::exit_code(|| {
+    exit_code(|| {
         commands::doctor::check_libtorch()?;
         ganzoo_core::registry::check_names()?;
         command.run()

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use ganzoo_core::files::is_run_folder;
-use ganzoo_core::spec::Spec;
+use ganzoo_engine::spec::Spec;
 use same_file::is_same_file;
 
-use crate::run::stored;
+use ganzoo_engine::run::stored;
 
 /// What a run or a comparison keeps in its folder.
 const RECORDS: &str = "spec.yaml summary.json metrics.jsonl report.html curves.csv samples plots .lock plan.json \

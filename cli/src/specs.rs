@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use ganzoo_core::data::Dataset;
-use ganzoo_core::spec::{Draft, Spec, nearest};
+use ganzoo_core::spec::nearest;
+use ganzoo_engine::spec::Draft;
+use ganzoo_engine::spec::Spec;
 use include_dir::{Dir, include_dir};
 
 static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/../specs");

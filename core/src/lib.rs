@@ -1,24 +1,22 @@
-//! The traits that ganzoo's plugins implement, and the machinery that composes them.
+//! The contract between ganzoo and its plugins: the traits, the game, the layers, the state and the registry.
 //!
 //! A plugin is a spec, declared with [`plugin!`], and the object that it builds: an [`objective::Objective`], a
-//! [`sampler::PosteriorSampler`], a [`model::Generator`], a [`model::Critic`] and so on. A [`spec::Spec`] names one of
-//! each, and a [`train::Trainer`] plays them against each other.
+//! [`sampler::PosteriorSampler`], a [`model::Generator`], a [`model::Critic`] and so on. The engine composes them.
 #![warn(missing_docs)]
 
 // Lets the macros name this crate by one path, inside it and out.
 extern crate self as ganzoo_core;
 
 pub mod augment;
-pub mod checkpoint;
 pub mod data;
-pub mod device;
 pub mod eval;
 pub mod files;
 pub mod game;
+pub mod head;
 pub mod interrupt;
-pub mod memory;
 pub mod model;
 pub mod nn;
+pub mod notes;
 pub mod objective;
 pub mod plane;
 pub mod random;
@@ -27,32 +25,29 @@ pub mod sampler;
 pub mod schedule;
 pub mod spec;
 pub mod state;
-pub mod train;
+pub mod tensor_file;
+pub mod threads;
 pub mod units;
+pub mod update;
 
 mod plugin;
+mod setup;
 
-pub use {anyhow, ganzoo_torch as torch, schemars, serde, serde_json, tch};
+pub use ganzoo_glossary::describe;
+pub use {anyhow, ganzoo_glossary as glossary, ganzoo_torch as torch, schemars, serde, serde_json, tch};
 #[doc(hidden)]
 pub use {inventory, typetag};
 
 /// What most plugins need.
 pub mod prelude {
     pub use anyhow::{Context, Result, bail, ensure};
+    pub use ganzoo_glossary::Logged;
     pub use tch::Tensor;
 
-    pub use crate::game::{Game, Loss, Part, Samples, Value, Variable};
+    pub use crate::data::Shape;
+    pub use crate::game::{Game, Loss, Output, Part, Samples, Turn, Value, Variable};
     pub use crate::objective::{Estimate, Needs, Objective, ObjectiveSpec, Regularizer, RegularizerSpec, Setup};
     pub use crate::sampler::{Keeping, PosteriorSampler, SamplerSetup, SamplerSpec};
     pub use crate::schedule::{Schedule, Step};
-    pub use crate::{choices, options, plugin};
-}
-
-/// Tells the user something on standard error. Unlike `eprintln!`, it goes on if nobody is listening.
-#[macro_export]
-macro_rules! note {
-    ($($arguments:tt)*) => {{
-        use ::std::io::Write as _;
-        let _ = writeln!(::std::io::stderr(), $($arguments)*);
-    }};
+    pub use crate::{choices, describe, options, plugin};
 }

@@ -23,7 +23,7 @@ pub trait GeneratorSpec {
     fn build(&self, layout: &mut Layout, inputs: i64, shape: Shape) -> Result<Box<dyn Generator>>;
 }
 
-/// Finds features of samples. Core adds the linear layer that scores them, and any label head.
+/// Finds features of samples. The engine adds the linear layer that scores them, and any label head.
 pub trait Critic {
     /// From samples to `[N, width]`.
     fn features(&self, pass: &Pass, samples: &Tensor) -> Tensor;

@@ -1,9 +1,11 @@
 //! The losses of the game.
 
-use tch::{Kind, Tensor};
+use anyhow::Result;
+use tch::Tensor;
 
-use crate::game::{Game, Loss, Value, Variable};
-use crate::state::State;
+use crate::data::Shape;
+use crate::game::{Game, Loss, Turn, Value};
+pub use crate::setup::Setup;
 
 /// The two players' losses, each to be minimised.
 pub trait Objective {
@@ -75,18 +77,56 @@ pub trait ObjectiveSpec {
     fn measures_length(&self) -> bool {
         false
     }
+
+    /// How many numbers the critic's last layer gives for a sample. The score is their mean.
+    fn outputs(&self) -> i64 {
+        1
+    }
+
+    /// Whether it reads the critic's features or outputs in place of its score. A label head that changes the score
+    /// would then have no effect, and is refused.
+    fn bypasses_score(&self) -> bool {
+        false
+    }
+
+    /// What is wrong with its options, beyond their types and bounds: the dotted key of each, and the message.
+    fn faults(&self) -> Vec<(String, String)> {
+        Vec::new()
+    }
 }
 
-/// A term that is added to any objective's critic loss.
+/// A term that is added to any objective's loss. It implements the methods of its [turns](RegularizerSpec::turns).
 pub trait Regularizer {
-    /// The term.
-    fn critic_loss(&self, game: &Game) -> Loss;
+    /// The critic's term.
+    fn critic_loss(&self, _game: &Game) -> Loss {
+        Loss::default()
+    }
+
+    /// The generator's term.
+    fn generator_loss(&self, _game: &Game) -> Loss {
+        Loss::default()
+    }
 }
 
 /// The options of a [`Regularizer`].
 pub trait RegularizerSpec {
     /// Makes the regularizer.
     fn build(&self, setup: &Setup) -> Box<dyn Regularizer>;
+
+    /// The players whose losses it adds to.
+    fn turns(&self) -> &[Turn] {
+        &[Turn::Critic]
+    }
+
+    /// Refuses data that it cannot work on.
+    fn check(&self, _shape: Shape) -> Result<()> {
+        Ok(())
+    }
+
+    /// Whether it reads class logits, so that it needs a `labels` block.
+    fn reads_logits(&self) -> bool {
+        false
+    }
 
     /// What it asks of the rest of the spec.
     fn needs(&self) -> Needs {
@@ -105,22 +145,4 @@ pub trait RegularizerSpec {
 pub struct Needs {
     /// Each score must depend on its own sample alone, as it must for [`Game::gradient`]. This rules out batch norm.
     pub independent_scores: bool,
-}
-
-/// What a loss is built from.
-pub struct Setup {
-    state: State,
-    critics: i64,
-}
-
-impl Setup {
-    /// For a game with this many critic chains.
-    pub fn new(state: State, critics: i64) -> Self {
-        Self { state, critics }
-    }
-
-    /// A number that lasts from update to update. Each critic has its own, it is kept in f64, and it is checkpointed.
-    pub fn variable(&self, name: &str, initial: f64) -> Variable {
-        Variable::new(self.state.full(name, &[self.critics, 1, 1, 1], initial, Kind::Double))
-    }
 }

@@ -52,7 +52,7 @@ macro_rules! choices {
 /// }
 /// ```
 ///
-/// The optional `recommends` names a file of [default rules](crate::spec::defaults), beside the source file.
+/// The optional `recommends` names a file of default rules, beside the source file.
 #[macro_export]
 macro_rules! plugin {
     ($(#[$meta:meta])* $vis:vis struct $spec:ident: $kind:ident($name:literal) { $($fields:tt)* }
@@ -69,7 +69,7 @@ macro_rules! plugin {
                 $crate::registry::Entry {
                     kind: $crate::registry::Kind::$kind,
                     name: $name,
-                    describe: $crate::registry::schema_of::<$spec>,
+                    own_options: $crate::registry::schema_of::<$spec>,
                     recommends: concat!($(include_str!($rules))?),
                 }
             }

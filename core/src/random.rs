@@ -1,65 +1,16 @@
-//! A run's random streams.
+//! Random streams that depend on their purpose.
 
 use ganzoo_torch::RandomSource;
 use tch::Device;
-
-use crate::spec::Spec;
 
 /// A stream on the host that depends only on the seed and on what it is for.
 pub fn stream(seed: u64, purpose: &str, device: Device) -> RandomSource {
     RandomSource::on_host(derive_seed(seed, purpose, 0), device)
 }
 
-fn derive_seed(seed: u64, purpose: &str, index: u64) -> u64 {
+/// A seed that depends only on `seed`, on what it is for, and on `index`.
+pub fn derive_seed(seed: u64, purpose: &str, index: u64) -> u64 {
     let mut hasher = blake3::Hasher::new();
     hasher.update(&seed.to_le_bytes()).update(&index.to_le_bytes()).update(purpose.as_bytes());
     u64::from_le_bytes(*hasher.finalize().as_bytes().first_chunk().expect("a hash has 32 bytes"))
-}
-
-/// One stream for each purpose, so that methods being compared see the same batches and latents.
-///
-/// Every update restarts them from its own number, so a checkpoint needs no random state.
-pub struct Streams {
-    seed: u64,
-    /// Which real samples are in a batch.
-    pub data: RandomSource,
-    /// The generator's input.
-    pub latents: RandomSource,
-    /// Labelled batches and the classes of fakes.
-    pub labels: RandomSource,
-    /// Dropout, noise layers and augmentation.
-    pub layers: RandomSource,
-    /// What objectives and regularizers draw.
-    pub penalty: RandomSource,
-    /// What samplers draw.
-    pub noise: RandomSource,
-}
-
-impl Streams {
-    /// The streams of a run of `spec` on `device`.
-    pub fn of(spec: &Spec, device: Device) -> Self {
-        let make = if spec.speed.host_random { RandomSource::on_host } else { RandomSource::on_device };
-        Self::new(spec.seed, device, make)
-    }
-
-    /// Streams that `make` creates on `device`: [`RandomSource::on_device`] or [`RandomSource::on_host`].
-    pub fn new(seed: u64, device: Device, make: fn(u64, Device) -> RandomSource) -> Self {
-        let [data, latents, labels, layers, penalty, noise] = std::array::from_fn(|_| make(0, device));
-        let streams = Self { seed, data, latents, labels, layers, penalty, noise };
-        streams.restart("start", 0);
-        streams
-    }
-
-    /// Restarts every stream for update `index` of `player`.
-    pub fn restart(&self, player: &str, index: u64) {
-        let base = derive_seed(self.seed, player, index);
-        for (offset, source) in (0..).zip(self.all()) {
-            source.reseed(base.wrapping_add(offset));
-        }
-    }
-
-    /// Every stream.
-    pub fn all(&self) -> [&RandomSource; 6] {
-        [&self.data, &self.latents, &self.labels, &self.layers, &self.penalty, &self.noise]
-    }
 }

@@ -94,7 +94,7 @@ impl SamplerSetup {
 /// A sampler with its schedule.
 pub struct ScheduledSampler {
     /// The sampler.
-    pub sampler: Box<dyn PosteriorSampler>,
+    pub inner: Box<dyn PosteriorSampler>,
     schedule: Schedule,
     scheduled: Vec<(Tensor, Rule)>,
 }
@@ -104,7 +104,7 @@ impl ScheduledSampler {
     pub fn new(spec: &dyn SamplerSpec, state: State, shape: [i64; 2], data_count: i64) -> Self {
         let mut setup = SamplerSetup { shape, data_count, state, scheduled: Vec::new() };
         let sampler = spec.build(&mut setup);
-        Self { sampler, schedule: spec.schedule().clone(), scheduled: setup.scheduled }
+        Self { inner: sampler, schedule: spec.schedule().clone(), scheduled: setup.scheduled }
     }
 
     /// Sets the scheduled numbers for the next update, after `step` generator steps and `updates` of this player's.

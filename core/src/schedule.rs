@@ -6,7 +6,8 @@ use std::f64::consts::PI;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 
-use crate::{choices, options};
+use crate::choices;
+use crate::options;
 
 /// A generator step. A spec may give it as a share of the run, such as `50%`, which resolving makes absolute.
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -13,9 +13,10 @@ use ganzoo_core::torch::map_bytes;
 use npyz::{DType, NpyHeader, Order, WriteOptions, WriterBuilder};
 
 use crate::archive::Archive;
+use crate::binary;
 use crate::images::{self, Background, Fit, Size};
 use crate::names::{UNLABELLED, listed};
-use crate::{binary, splits};
+use crate::splits;
 
 /// NumPy's name for each type, without its byte order.
 const TYPES: &[(&str, Kind)] = &[

@@ -7,9 +7,12 @@ use ganzoo_core::data::{DataInfo, Dataset, PixelRule, Shape};
 use ganzoo_core::prelude::*;
 use ganzoo_core::spec::FilePath;
 
+use crate::binary;
+use crate::cifar;
+use crate::idx;
 use crate::images::{self, Fit, ImagesSpec};
 use crate::npy::NpySpec;
-use crate::{binary, cifar, idx, table};
+use crate::table;
 
 /// Reads a file by its ending, or a folder by its content. Samples keep their order.
 ///

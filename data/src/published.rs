@@ -9,8 +9,10 @@ use ganzoo_core::files::{PARTIAL_PREFIX, cache_folder};
 use ganzoo_core::prelude::*;
 use ganzoo_download::{Checksum, fetch};
 
+use crate::binary;
+use crate::cifar;
+use crate::idx;
 use crate::images::Fit;
-use crate::{binary, cifar, idx};
 
 /// A data set that is downloaded once, checked, and unpacked into the cache.
 pub struct Published<'a> {

@@ -25,7 +25,21 @@ plugin! {
     pub struct CopiedSpec: Metric("copied") {}
 }
 
+describe![
+    Score::new(
+        240,
+        "copied",
+        "Copied",
+        "The share of samples that are near copies of training samples. Fresh data scores about 0."
+    )
+    .role(Role::Copies),
+];
+
 impl Metric for CopiedSpec {
+    fn is_usual(&self, _: Shape) -> bool {
+        true
+    }
+
     fn ranks(&self) -> Vec<(&'static str, Direction)> {
         vec![("copied", Lower)]
     }
@@ -38,8 +52,8 @@ impl Metric for CopiedSpec {
         true
     }
 
-    fn score(&self, trial: &Trial) -> Result<Scores> {
-        let (train, space) = (&trial.data.train, SampleSpace::of(trial.data));
+    fn score(&self, evaluation: &Evaluation) -> Result<Scores> {
+        let (train, space) = (&evaluation.data.train, SampleSpace::of(evaluation.data));
         let some = |samples: &Tensor| {
             let rows = stream(0, "copied", Device::Cpu).permutation(samples.size()[0]);
             let count = (PAIRS / train.count()).clamp(TESTED[0], TESTED[1]);
@@ -49,16 +63,16 @@ impl Metric for CopiedSpec {
 
         let real = some(&train.samples);
         let name = format!("chance copies of {} among {}", fingerprint([&real]), train.count());
-        let [chance] = trial.real.remember(&name, || {
+        let [chance] = evaluation.real.remember(&name, || {
             let others = neighbours(&real);
             // Rows of a table can be equal by chance. Equal images are one image, filed twice.
-            let is_itself = match trial.data.shape().is_image() {
+            let is_itself = match evaluation.data.shape().is_image() {
                 true => distances(&others, &real).eq(0.0),
                 false => Tensor::arange(others.size()[1], (Kind::Int64, Device::Cpu)).eq(0),
             };
             Ok([share_of_copies(&real, &others, &is_itself)])
         })?;
-        let fake = some(&trial.fake.samples);
+        let fake = some(&evaluation.fake.samples);
         let (share, chance) = (number(share_of_copies(&fake, &neighbours(&fake), &false.into())), number(chance));
         // Where most fresh rows repeat a training row, a copy cannot be told, and the ratio would be all noise.
         Ok(vec![("copied", ((share - chance) / (1.0 - chance).max(0.5)).max(0.0))])

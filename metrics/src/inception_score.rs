@@ -15,28 +15,37 @@ plugin! {
     }
 }
 
+describe![
+    Score::new(90, "is", "IS", "How clearly each sample has a class, and how evenly the classes occur.")
+        .role(Role::Published),
+];
+
 impl Metric for InceptionScoreSpec {
+    fn is_usual(&self, shape: Shape) -> bool {
+        shape.is_image()
+    }
+
     fn ranks(&self) -> Vec<(&'static str, Direction)> {
         vec![("is", Higher)]
     }
 
-    fn check(&self, setting: &Setting) -> Result<()> {
-        let classifies = setting.features.is_none_or(|network| network.classes().is_some());
+    fn check(&self, conditions: &Conditions) -> Result<()> {
+        let classifies = conditions.features.is_none_or(|network| network.classes().is_some());
         ensure!(classifies, "it needs a feature network that classifies");
         let least = 2 * self.splits;
-        ensure!(setting.fake_count >= least, "its {} splits need at least {least} generated samples", self.splits);
+        ensure!(conditions.fake_count >= least, "its {} splits need at least {least} generated samples", self.splits);
         Ok(())
     }
 
-    fn score(&self, trial: &Trial) -> Result<Scores> {
-        let (features, count) = (&trial.fake.features, trial.fake.count());
+    fn score(&self, evaluation: &Evaluation) -> Result<Scores> {
+        let (features, count) = (&evaluation.fake.features, evaluation.fake.count());
         let order = Tensor::from_slice(&Shuffler::new().permutation(count)).to_device(features.device());
         let each = (0..self.splits).map(|split| {
             let rows = order.slice(0, split * count / self.splits, (split + 1) * count / self.splits, 1);
             // The mean KL is the entropy of the mean less the mean of the entropies.
             let sums = spans(&rows).map(|span| {
                 let features = features.index_select(0, &span.of(&rows));
-                let logits = trial.extractor.and_then(|network| network.logits(&features)).unwrap_or(features);
+                let logits = evaluation.extractor.and_then(|network| network.logits(&features)).unwrap_or(features);
                 let chances = logits.softmax(1, Kind::Double);
                 Tensor::stack(&[entropies(&chances), chances], 0).sum_dim_intlist(1, false, None)
             });

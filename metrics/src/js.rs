@@ -24,26 +24,42 @@ plugin! {
     pub struct JsSpec: Metric("js") {}
 }
 
+describe![
+    Score::new(
+        200,
+        "js",
+        "Jensen-Shannon",
+        "The divergence between the two sets on their first two principal components."
+    ),
+    Score::new(
+        210,
+        "mode_distance",
+        "Distance to a mode",
+        "The mean distance to the nearest mode, where 1 limits a good sample."
+    ),
+];
+
 impl Metric for JsSpec {
     fn ranks(&self) -> Vec<(&'static str, Direction)> {
         vec![("js", Lower), ("mode_distance", Lower)]
     }
 
-    fn check(&self, setting: &Setting) -> Result<()> {
-        ensure!(setting.data.shape().numel() >= 2, "it needs at least 2 columns");
+    fn check(&self, conditions: &Conditions) -> Result<()> {
+        ensure!(conditions.data.shape().numel() >= 2, "it needs at least 2 columns");
         Ok(())
     }
 
-    fn score(&self, trial: &Trial) -> Result<Scores> {
-        let centre = mean(trial.real)?;
-        let [axes] = trial.real.remember("two whitened principal axes", || Ok([principal_axes(trial.real)?]))?;
-        let project = |side: &Side| {
-            let pieces = spans(&side.features).map(|span| (span.of(&side.features) - &centre).mm(&axes));
+    fn score(&self, evaluation: &Evaluation) -> Result<Scores> {
+        let centre = mean(evaluation.real)?;
+        let [axes] =
+            evaluation.real.remember("two whitened principal axes", || Ok([principal_axes(evaluation.real)?]))?;
+        let project = |set: &SampleSet| {
+            let pieces = spans(&set.features).map(|span| (span.of(&set.features) - &centre).mm(&axes));
             Tensor::cat(&pieces.collect::<Vec<_>>(), 0)
         };
-        let (real, fake) = (project(trial.real), project(trial.fake));
+        let (real, fake) = (project(evaluation.real), project(evaluation.fake));
 
-        let bandwidth = (trial.real.count().min(trial.fake.count()) as f64).powf(-1.0 / 6.0);
+        let bandwidth = (evaluation.real.count().min(evaluation.fake.count()) as f64).powf(-1.0 / 6.0);
         let (low, high) = (real.amin(0, true) - MARGIN * bandwidth, real.amax(0, true) + MARGIN * bandwidth);
         let steps = Tensor::linspace(0.0, 1.0, CELLS + 1, (Kind::Double, real.device())).unsqueeze(1);
         let edges = &low + steps * (high - &low);
@@ -52,16 +68,17 @@ impl Metric for JsSpec {
         let [p, q] = [real, fake].map(|points| smoothed(&points, &edges, bandwidth));
         let entropy = |cells: &Tensor| number(entropies(cells).sum(None));
         let js = entropy(&((&p + &q) / 2.0)) - (entropy(&p) + entropy(&q)) / 2.0;
-        let distance = trial.data.modes.as_ref().map(|modes| modes.nearest(&trial.fake.samples).1.mean(Kind::Double));
+        let distance =
+            evaluation.data.modes.as_ref().map(|modes| modes.nearest(&evaluation.fake.samples).1.mean(Kind::Double));
         Ok([("js", js.clamp(0.0, LN_2))].into_iter().chain(distance.map(|it| ("mode_distance", number(it)))).collect())
     }
 }
 
 /// `[F, 2]`: takes centred features to their first two standardised components, each of variance 1.
-fn principal_axes(side: &Side) -> Result<Tensor> {
+fn principal_axes(set: &SampleSet) -> Result<Tensor> {
     let inverse = |spread: Tensor| spread.reciprocal().nan_to_num(0.0, 0.0, 0.0);
-    let scale = inverse(variance(side)?.sqrt());
-    let standardised = (&side.features - mean(side)?).g_mul_(&scale);
+    let scale = inverse(variance(set)?.sqrt());
+    let standardised = (&set.features - mean(set)?).g_mul_(&scale);
     let plane = Plane::fit(&standardised);
     // A projection is affine, so its matrix is what it does to each scaled axis, less what it does to 0.
     let axes = plane.project(&scale.diag(0)) - plane.project(&scale.zeros_like().unsqueeze(0));

@@ -18,24 +18,40 @@ plugin! {
     }
 }
 
+describe![
+    Score::new(
+        80,
+        "kid",
+        "KID",
+        "A kernel distance between real and generated features. Real data scores about 0 at any count."
+    )
+    .role(Role::Published),
+];
+
 impl Metric for KidSpec {
+    fn is_usual(&self, _: Shape) -> bool {
+        true
+    }
+
     fn ranks(&self) -> Vec<(&'static str, Direction)> {
         vec![("kid", Lower)]
     }
 
-    fn adjusted_options(&self, setting: &Setting) -> Vec<(&'static str, i64)> {
-        vec![("subset_size", self.size_within(setting.real_count.min(setting.fake_count)))]
+    fn adjusted_options(&self, conditions: &Conditions) -> Vec<(&'static str, i64)> {
+        vec![("subset_size", self.size_within(conditions.real_count.min(conditions.fake_count)))]
     }
 
-    fn score(&self, trial: &Trial) -> Result<Scores> {
-        let size = self.size_within(trial.real.count().min(trial.fake.count()));
+    fn score(&self, evaluation: &Evaluation) -> Result<Scores> {
+        let size = self.size_within(evaluation.real.count().min(evaluation.fake.count()));
         let mut shuffler = Shuffler::new();
-        let mut draw = |side: &Side| Tensor::from_slice(&shuffler.permutation(side.count())[..size as usize]);
-        let (fake, real): (Vec<_>, Vec<_>) = (0..self.subsets).map(|_| (draw(trial.fake), draw(trial.real))).unzip();
-        let (fake, real) = (Subsets::new(trial.fake, &fake), Subsets::new(trial.real, &real));
+        let mut draw = |set: &SampleSet| Tensor::from_slice(&shuffler.permutation(set.count())[..size as usize]);
+        let (fake, real): (Vec<_>, Vec<_>) =
+            (0..self.subsets).map(|_| (draw(evaluation.fake), draw(evaluation.real))).unzip();
+        let (fake, real) = (Subsets::new(evaluation.fake, &fake), Subsets::new(evaluation.real, &real));
 
-        let name = format!("cubic kernel sums of {} subsets of {size} beside {}", self.subsets, trial.fake.count());
-        let [within_real] = trial.real.remember(&name, || Ok([real.kernel_sums(None)]))?;
+        let name =
+            format!("cubic kernel sums of {} subsets of {size} beside {}", self.subsets, evaluation.fake.count());
+        let [within_real] = evaluation.real.remember(&name, || Ok([real.kernel_sums(None)]))?;
         let size = size as f64;
         let each = (within_real + fake.kernel_sums(None)) / (size * (size - 1.0))
             - real.kernel_sums(Some(&fake)) * (2.0 / (size * size));
@@ -57,8 +73,8 @@ struct Subsets<'a> {
 }
 
 impl<'a> Subsets<'a> {
-    fn new(side: &'a Side, rows: &[Tensor]) -> Self {
-        Self { features: &side.features, rows: Tensor::stack(rows, 0).to_device(side.features.device()) }
+    fn new(set: &'a SampleSet, rows: &[Tensor]) -> Self {
+        Self { features: &set.features, rows: Tensor::stack(rows, 0).to_device(set.features.device()) }
     }
 
     /// Each subset's sum of the kernel over its pairs with the matching subset of `other`, or over its own distinct pairs.
@@ -72,7 +88,7 @@ impl<'a> Subsets<'a> {
         }
         let ones = Tensor::ones([size, 1], (Kind::Double, self.features.device()));
         let sums = (0..subsets).map(|index| {
-            let pick = |side: &Self| side.features.index_select(0, &side.rows.get(index));
+            let pick = |set: &Self| set.features.index_select(0, &set.rows.get(index));
             weighted_sums((&pick(self), &ones), other.map(pick).as_ref().zip(Some(&ones)))
         });
         Tensor::cat(&sums.collect::<Vec<_>>(), 0)

@@ -1,6 +1,7 @@
 //! Metrics and feature networks for ganzoo.
 
 mod class_match;
+mod classification;
 mod copied;
 mod features;
 mod fid;
@@ -18,7 +19,8 @@ mod tiles;
 /// What every metric needs.
 mod prelude {
     pub use ganzoo_core::eval::Direction::{Higher, Lower};
-    pub use ganzoo_core::eval::{Direction, Metric, Setting, Side, Trial};
+    pub use ganzoo_core::eval::{Conditions, Direction, Evaluation, Metric, SampleSet};
+    pub use ganzoo_core::glossary::{Role, Score};
     pub use ganzoo_core::prelude::*;
     pub use ganzoo_core::tch::{Device, Kind};
 

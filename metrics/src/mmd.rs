@@ -14,14 +14,21 @@ plugin! {
     }
 }
 
+describe![Score::new(
+    230,
+    "mmd",
+    "MMD",
+    "A squared distance between the two sets, by Gaussian kernels. Real data scores about 0."
+),];
+
 impl Metric for MmdSpec {
     fn ranks(&self) -> Vec<(&'static str, Direction)> {
         vec![("mmd", Lower)]
     }
 
-    fn score(&self, trial: &Trial) -> Result<Scores> {
-        let (real, fake, centre) = (&trial.real.features, &trial.fake.features, mean(trial.real)?);
-        let variance = variance(trial.real)?.sum(None);
+    fn score(&self, evaluation: &Evaluation) -> Result<Scores> {
+        let (real, fake, centre) = (&evaluation.real.features, &evaluation.fake.features, mean(evaluation.real)?);
+        let variance = variance(evaluation.real)?.sum(None);
         let scale = Some(2.0 * number(variance)).filter(|scale| *scale > 0.0).unwrap_or(1.0);
 
         let mean_kernel = |a: &Tensor, b: Option<&Tensor>| {
@@ -38,7 +45,7 @@ impl Metric for MmdSpec {
             b.map_or((sum - count) / (count * (count - 1.0)), |b| sum / (count * b.size()[0] as f64))
         };
         let name = format!("Gaussian kernels of {:?}", self.widths);
-        let [within_real] = trial.real.remember(&name, || Ok([Tensor::from(mean_kernel(real, None))]))?;
+        let [within_real] = evaluation.real.remember(&name, || Ok([Tensor::from(mean_kernel(real, None))]))?;
         Ok(vec![("mmd", number(within_real) + mean_kernel(fake, None) - 2.0 * mean_kernel(real, Some(fake)))])
     }
 }

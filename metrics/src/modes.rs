@@ -19,6 +19,27 @@ plugin! {
     pub struct ModesSpec: Metric("modes") {}
 }
 
+describe![
+    Score::new(
+        150,
+        "mode_error",
+        "Mode error",
+        "The share of samples that miss every mode, or that crowd one past its true share."
+    )
+    .rank(10),
+    Score::new(160, "high_quality", "High quality", "The share of samples within three standard deviations of a mode."),
+    Score::new(170, "fair_modes", "Fair modes", "How many modes get at least a fifth of their true share.")
+        .role(Role::CoveredModes),
+    Score::new(180, "modes", "Modes", "How many modes get any sample of high quality.").role(Role::Count),
+    Score::new(
+        190,
+        "reverse_kl",
+        "Reverse KL",
+        "How unevenly the samples of high quality are spread. It ignores all other samples."
+    )
+    .rank(30),
+];
+
 impl Metric for ModesSpec {
     fn ranks(&self) -> Vec<(&'static str, Direction)> {
         let higher = ["modes", "fair_modes", "high_quality"].map(|name| (name, Higher));
@@ -29,17 +50,17 @@ impl Metric for ModesSpec {
         false
     }
 
-    fn check(&self, setting: &Setting) -> Result<()> {
-        ensure!(setting.data.modes.is_some(), "it needs a built-in mixture, whose modes are known");
+    fn check(&self, conditions: &Conditions) -> Result<()> {
+        ensure!(conditions.data.modes.is_some(), "it needs a built-in mixture, whose modes are known");
         Ok(())
     }
 
-    fn score(&self, trial: &Trial) -> Result<Scores> {
-        let modes = trial.data.modes.as_ref().context("the modes are not known")?;
+    fn score(&self, evaluation: &Evaluation) -> Result<Scores> {
+        let modes = evaluation.data.modes.as_ref().context("the modes are not known")?;
         let shares = modes.shares();
-        let (nearest, distance) = modes.nearest(&trial.fake.samples);
+        let (nearest, distance) = modes.nearest(&evaluation.fake.samples);
         let hits = numbers(&nearest.masked_select(&distance.le(1.0)).bincount(None::<Tensor>, shares.len() as i64));
-        let (good, all) = (hits.iter().sum::<f64>(), trial.fake.count() as f64);
+        let (good, all) = (hits.iter().sum::<f64>(), evaluation.fake.count() as f64);
 
         let covered = || hits.iter().zip(&shares).filter(|(hits, _)| **hits > 0.0);
         let reverse_kl = match good > 0.0 {

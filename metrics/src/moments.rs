@@ -4,21 +4,21 @@ use crate::prelude::*;
 use crate::tiles::spans;
 
 /// `[F]`.
-pub fn mean(side: &Side) -> Result<Tensor> {
-    let features = &side.features;
+pub fn mean(set: &SampleSet) -> Result<Tensor> {
+    let features = &set.features;
     let sum = || spans(features).map(|span| span.precise(features).sum_dim_intlist(0, false, None)).sum::<Tensor>();
-    let [mean] = side.remember("mean", || Ok([sum() / side.count() as f64]))?;
+    let [mean] = set.remember("mean", || Ok([sum() / set.count() as f64]))?;
     Ok(mean)
 }
 
 /// A matrix `R`, with no more rows than there are samples or features, such that `RᵀR` is the unbiased covariance.
-pub fn covariance_root(side: &Side) -> Result<Tensor> {
-    let (features, mean) = (&side.features, mean(side)?);
+pub fn covariance_root(set: &SampleSet) -> Result<Tensor> {
+    let (features, mean) = (&set.features, mean(set)?);
     let (count, width) = features.size2()?;
     if count <= width {
         return Ok((features - &mean) / (count as f64 - 1.0).sqrt());
     }
-    let [root] = side.remember("covariance root", || {
+    let [root] = set.remember("covariance root", || {
         let mut covariance = Tensor::zeros([width, width], (Kind::Double, features.device()));
         for span in spans(features) {
             let centred = span.of(features) - &mean;
@@ -37,8 +37,8 @@ pub fn covariance_root(side: &Side) -> Result<Tensor> {
 }
 
 /// Each feature's unbiased variance, as `[F]`.
-pub fn variance(side: &Side) -> Result<Tensor> {
-    let (features, mean) = (&side.features, mean(side)?);
+pub fn variance(set: &SampleSet) -> Result<Tensor> {
+    let (features, mean) = (&set.features, mean(set)?);
     let squares = spans(features).map(|span| (span.of(features) - &mean).square_().sum_dim_intlist(0, false, None));
-    Ok(squares.sum::<Tensor>() / (side.count() as f64 - 1.0))
+    Ok(squares.sum::<Tensor>() / (set.count() as f64 - 1.0))
 }

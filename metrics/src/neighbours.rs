@@ -22,19 +22,23 @@ macro_rules! ball_metric {
         }
 
         impl Metric for $spec {
-            fn ranks(&self) -> Vec<(&'static str, Direction)> {
+            fn is_usual(&self, _: Shape) -> bool {
+        true
+    }
+
+    fn ranks(&self) -> Vec<(&'static str, Direction)> {
                 vec![($name, Higher)]
             }
 
-            fn check(&self, setting: &Setting) -> Result<()> {
-                let (k, fewest) = (self.neighbours, setting.real_count.min(setting.fake_count));
+            fn check(&self, conditions: &Conditions) -> Result<()> {
+                let (k, fewest) = (self.neighbours, conditions.real_count.min(conditions.fake_count));
                 ensure!(fewest > k, "{k} neighbours need more than {k} samples in each set, and one has {fewest}");
                 Ok(())
             }
 
-            fn score(&self, trial: &Trial) -> Result<Scores> {
+            fn score(&self, evaluation: &Evaluation) -> Result<Scores> {
                 let each: fn(Overlap, i64) -> Tensor = $score;
-                let each = each(Overlap::of(trial, self.neighbours)?, self.neighbours);
+                let each = each(Overlap::of(evaluation, self.neighbours)?, self.neighbours);
                 Ok(vec![($name, number(each.mean(Kind::Double)))])
             }
         }
@@ -71,14 +75,14 @@ struct Overlap {
 }
 
 impl Overlap {
-    fn of(trial: &Trial, k: i64) -> Result<Self> {
-        let Trial { real, fake, .. } = trial;
+    fn of(evaluation: &Evaluation, k: i64) -> Result<Self> {
+        let Evaluation { real, fake, .. } = evaluation;
         let [balls_around_fake, real_is_covered, real_is_reached] =
             fake.remember(&format!("overlap at {k}"), || {
                 let tie = TIE * number(variance(real)?.sum(None));
                 let (real_radii, fake_radii) =
                     (squared_radii(real, k)?.unsqueeze(1) - tie, squared_radii(fake, k)? - tie);
-                let zeros = |side: &Side, kind| Tensor::zeros([side.count()], (kind, side.features.device()));
+                let zeros = |set: &SampleSet, kind| Tensor::zeros([set.count()], (kind, set.features.device()));
                 let (around, covered, reached) =
                     (zeros(fake, Kind::Int64), zeros(real, Kind::Bool), zeros(real, Kind::Bool));
                 for (rows, columns, distances) in squared_distances(&real.features, Some(&fake.features), &mean(real)?)
@@ -95,15 +99,15 @@ impl Overlap {
     }
 }
 
-fn squared_radii(side: &Side, k: i64) -> Result<Tensor> {
-    let [radii] = side.remember(&format!("squared radii at {k}"), || {
+fn squared_radii(set: &SampleSet, k: i64) -> Result<Tensor> {
+    let [radii] = set.remember(&format!("squared radii at {k}"), || {
         // A sample is its own nearest neighbour, so k + 1 are kept.
-        let nearest = Tensor::full([side.count(), k + 1], f64::INFINITY, (Kind::Double, side.features.device()));
+        let nearest = Tensor::full([set.count(), k + 1], f64::INFINITY, (Kind::Double, set.features.device()));
         let merge = |mut best: Tensor, distances: &Tensor| {
             let candidates = distances.topk(distances.size()[1].min(k + 1), 1, false, false).0;
             best.copy_(&Tensor::cat(&[&best, &candidates], 1).topk(k + 1, 1, false, true).0);
         };
-        for (rows, columns, distances) in squared_distances(&side.features, None, &mean(side)?) {
+        for (rows, columns, distances) in squared_distances(&set.features, None, &mean(set)?) {
             merge(rows.of(&nearest), &distances);
             if rows != columns {
                 merge(columns.of(&nearest), &distances.tr().contiguous());
@@ -113,3 +117,10 @@ fn squared_radii(side: &Side, k: i64) -> Result<Tensor> {
     })?;
     Ok(radii)
 }
+
+describe![
+    Score::new(100, "precision", "Precision", "The share of generated samples that lie among real ones."),
+    Score::new(110, "recall", "Recall", "The share of real samples that lie among generated ones."),
+    Score::new(120, "density", "Density", "How densely real samples surround generated ones. Real data scores 1."),
+    Score::new(130, "coverage", "Coverage", "The share of real samples that have a generated one nearby."),
+];

@@ -1,6 +1,5 @@
 //! The critic for semi-supervised learning.
 
-use ganzoo_core::data::Shape;
 use ganzoo_core::model::{Critic, CriticSpec};
 use ganzoo_core::nn::{Conv, Init, Layout, Norm, NormKind, Pass, from_maps, leaky_relu, to_maps};
 use ganzoo_core::prelude::*;

@@ -1,6 +1,5 @@
 //! DCGAN, for any image size.
 
-use ganzoo_core::data::Shape;
 use ganzoo_core::model::{Critic, CriticSpec, Generator, GeneratorSpec};
 use ganzoo_core::nn::{Conv, Init, Layout, Linear, Norm, NormKind, Pass, from_maps, leaky_relu, relu, to_maps};
 use ganzoo_core::prelude::*;

@@ -2,6 +2,7 @@
 
 mod conv_ssl;
 mod dcgan;
+mod heads;
 mod mlp;
 mod pyramid;
 mod resnet;

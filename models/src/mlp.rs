@@ -1,6 +1,5 @@
 //! Fully connected networks.
 
-use ganzoo_core::data::Shape;
 use ganzoo_core::model::{Critic, CriticSpec, Generator, GeneratorSpec};
 use ganzoo_core::nn::{Init, Layout, Linear, Norm, NormKind, Pass, leaky_relu};
 use ganzoo_core::prelude::*;

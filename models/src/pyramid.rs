@@ -1,6 +1,5 @@
 //! The sizes that a convolutional model passes through.
 
-use ganzoo_core::data::Shape;
 use ganzoo_core::prelude::*;
 
 const SIDES: std::ops::RangeInclusive<i64> = 8..=256;

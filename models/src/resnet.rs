@@ -1,6 +1,5 @@
 //! Residual networks.
 
-use ganzoo_core::data::Shape;
 use ganzoo_core::model::{Critic, CriticSpec, Generator, GeneratorSpec};
 use ganzoo_core::nn::{Conv, Layout, Linear, Norm, NormKind, Pass, from_maps, relu, to_maps};
 use ganzoo_core::prelude::*;
@@ -91,7 +90,7 @@ impl Block {
 
 /// The norm and the rectifier, leaving `maps` as it is for the shortcut.
 fn activate(norm: &Norm, pass: &Pass, maps: &Tensor) -> Tensor {
-    relu(if norm.is_identity() { maps * 1.0 } else { norm.forward(pass, maps.shallow_clone()) })
+    relu(norm.forward(pass, maps.shallow_clone()))
 }
 
 struct ResnetGenerator {

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use ganzoo_glossary::Logged;
 use serde_json::Value;
 
 use crate::curves::{Clock, MAX_POINTS, Part, curve};
@@ -9,20 +10,9 @@ use crate::folder::Run;
 use crate::plots::Plot;
 use crate::{Axis, Chart, Series};
 
-const TEMPERATURE: &str = "kinetic_temperature";
-/// Logged names, with a chart's title and how to read it. Others keep their names.
-const KNOWN: [(&str, &str, &str); 11] = [
+/// What the engine itself logs, with a chart's title and how to read it.
+const OWN: [(&str, &str, &str); 6] = [
     ("loss", "Loss", "What each player minimises. It does not measure the samples' quality."),
-    ("lambda", "Multiplier λ", "The weight that holds the critic to its constraint. It should level off."),
-    ("omega", "Constraint Ω", "The size of the critic, which the objective holds near 1."),
-    ("ipm", "IPM", "The critic's mean score for real samples, less that for generated ones."),
-    (
-        TEMPERATURE,
-        "Kinetic temperature",
-        "How fast the sampler's weights move. A chain that samples its posterior sits on the dashed target. Above it, \
-         gradients still drive the weights more than the sampler's own noise does.",
-    ),
-    ("friction", "Friction", "What the thermostat sets to hold the kinetic temperature at its target."),
     (
         "fit-loss",
         "Critic's loss, by split",
@@ -55,13 +45,14 @@ pub fn all(prefix: &str, runs: &[&Run], spec: &Value) -> Vec<Plot> {
     let of_players = grouped(runs, |line| &line.train, |player, name| (name.into(), player));
     let of_checks = grouped(runs, |line| &line.fit, |name, split| (format!("fit-{name}"), split));
     let plots = of_players.into_iter().chain(of_checks).map(|(name, series)| {
-        let known = KNOWN.iter().find(|(known, ..)| *known == name);
-        let title = known.map_or_else(|| capitalised(&name), |(_, title, _)| (*title).into());
+        let own = OWN.iter().find(|(own, ..)| *own == name).map(|&(name, title, note)| Logged::new(name, title, note));
+        let known = own.as_ref().or(Logged::find(&name));
+        let title = known.map_or_else(|| capitalised(&name), |known| known.title.into());
         let mut chart = Chart { title, x: Clock::Steps.axis(), y: Axis::default(), series };
-        if name == TEMPERATURE {
-            add_targets(&mut chart, spec);
+        if let Some(option) = known.and_then(|known| known.target) {
+            add_targets(&mut chart, spec, option);
         }
-        Plot::new(&format!("{prefix}{name}"), known.map_or("", |(.., note)| note), chart)
+        Plot::new(&format!("{prefix}{name}"), known.map_or("", |known| known.note), chart)
     });
     let map = runs.first().and_then(|run| weight_map(run));
     plots.chain(map.map(|chart| Plot::new(&format!("{prefix}weight-map"), WEIGHT_MAP, chart))).collect()
@@ -90,9 +81,9 @@ fn capitalised(name: &str) -> String {
     name.replace('_', " ").char_indices().map(|(at, c)| if at == 0 { c.to_ascii_uppercase() } else { c }).collect()
 }
 
-/// Adds the temperature that each player's sampler aims for.
-fn add_targets(chart: &mut Chart, spec: &Value) {
-    let [generator, critic] = ["sampler", "critic_sampler"].map(|key| spec[key]["temperature"].as_f64());
+/// Adds the value of `option` that each player's sampler aims for.
+fn add_targets(chart: &mut Chart, spec: &Value, option: &str) {
+    let [generator, critic] = ["sampler", "critic_sampler"].map(|key| spec[key][option].as_f64());
     let targets = match generator.zip(critic) {
         Some((generator, critic)) if generator != critic => {
             vec![("generator's target", generator), ("critic's target", critic)]

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use ganzoo_glossary::Role;
 
 use crate::scores::{self, Score};
 use crate::verdict::Outcome;
@@ -45,6 +46,11 @@ impl Run {
     /// A score at the last checkpoint.
     pub fn last(&self, name: &str) -> Option<f64> {
         self.summary.scores.get(name).copied()
+    }
+
+    /// How many of a mixture's modes its last samples cover.
+    pub fn covered_modes(&self) -> Option<f64> {
+        Role::CoveredModes.names().find_map(|name| self.last(name))
     }
 
     /// How it ended, by one score.

@@ -6,12 +6,14 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use ganzoo as _;
-use ganzoo_cli::commands::distance;
 use ganzoo_core::anyhow::Result;
 use ganzoo_core::files;
 use ganzoo_core::random::stream;
 use ganzoo_core::tch::{Device, Tensor};
-use ganzoo_report::{Axis, Chart, Series};
+use ganzoo_engine::distance;
+use ganzoo_report::Axis;
+use ganzoo_report::Chart;
+use ganzoo_report::Series;
 
 const SHIFTS: [f64; 4] = [0.5, 1.0, 2.0, 4.0];
 const COUNTS: [i64; 4] = [1000, 10_000, 100_000, 1_000_000];
@@ -35,7 +37,7 @@ fn main() -> Result<()> {
             let (a, b) =
                 (random.normal(&[count, 2]), random.normal(&[count, 2]) + Tensor::from_slice(&[shift as f32, 0.0]));
             let (start, truth) = (Instant::now(), exact(shift));
-            let found = distance::between([&a, &b], "fisher", &[])?;
+            let found = distance::between([&a, &b], &[])?;
             let (estimate, seconds) = (found.distance, start.elapsed().as_secs_f64());
             println!(
                 "shift {shift}, {count} a side: {estimate:.5} in {:.5?}, exact {truth:.5}, {seconds:.1} s",

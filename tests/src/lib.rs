@@ -7,8 +7,8 @@ use std::{env, fs};
 
 // Links every plugin, for the tests that call the library.
 use ganzoo as _;
-use ganzoo_cli::run::RunFolder;
 use ganzoo_core::tch::Tensor;
+use ganzoo_engine::run::RunFolder;
 use tempfile::TempDir;
 
 /// The repository.

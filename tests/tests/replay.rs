@@ -4,28 +4,30 @@ use std::cell::Cell;
 use std::path::Path;
 
 use ganzoo as _;
-use ganzoo_core::device;
 use ganzoo_core::prelude::*;
-use ganzoo_core::spec::Draft;
 use ganzoo_core::tch::Device;
-use ganzoo_core::train::{Gan, Trainer};
+use ganzoo_engine::spec::Draft;
+use ganzoo_engine::train::{Gan, Trainer};
 
 plugin! {
     /// A loss that computes on the host.
     struct HostSpec: Objective("host") {
         /// Whether it branches on a value, where it would otherwise count its calls.
         reads: bool = false,
+        /// The call from which the count shows in the loss.
+        from: f64 = 0.0,
     }
 }
 
 impl ObjectiveSpec for HostSpec {
     fn build(&self, _: &Setup) -> Box<dyn Objective> {
-        Box::new(Host { reads: self.reads, calls: Cell::new(0.0) })
+        Box::new(Host { reads: self.reads, from: self.from, calls: Cell::new(0.0) })
     }
 }
 
 struct Host {
     reads: bool,
+    from: f64,
     calls: Cell<f64>,
 }
 
@@ -36,7 +38,7 @@ impl Objective for Host {
         match self.reads {
             true if gap.to_number() < -1e6 => Loss::new(gap.square()),
             true => Loss::new(gap),
-            false => Loss::new(gap * self.calls.get()),
+            false => Loss::new(gap * self.calls.get().max(self.from)),
         }
     }
 
@@ -46,7 +48,7 @@ impl Objective for Host {
 }
 
 fn replays(settings: &str) -> bool {
-    device::use_threads(1);
+    ganzoo_core::threads::use_threads(1);
     let (spec, data) =
         Draft::parse(&format!("{{data: ring, {settings}}}"), "test", Path::new("")).unwrap().load().unwrap();
     Trainer::new(Gan::new(spec, data.info().unwrap(), Device::Cpu).unwrap(), &data).unwrap().replays()
@@ -65,4 +67,5 @@ fn the_built_in_methods_are_replayed() {
 fn a_loss_that_would_freeze_stays_eager() {
     assert!(!replays("objective: {type: host, reads: true}"));
     assert!(!replays("objective: {type: host, reads: false}"));
+    assert!(!replays("objective: {type: host, from: 1000}"));
 }

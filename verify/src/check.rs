@@ -27,6 +27,18 @@ pub enum Check {
     Minimises,
     /// A sampler that keeps samples draws them from the posterior.
     Samples,
+    /// Every weight of a network has a gradient.
+    Weights,
+    /// A sample's output depends on that sample alone, unless the network says otherwise.
+    Independent,
+    /// An augmentation keeps the shape, and its gradient is its slope.
+    Differentiable,
+    /// Data, features or scores have the shape and the type that the engine expects.
+    WellFormed,
+    /// The same input gives the same output.
+    Repeats,
+    /// A metric prefers real samples to wrong ones.
+    Orders,
 }
 
 impl Check {
@@ -45,6 +57,12 @@ impl Check {
             Check::Learns => "learns a Gaussian",
             Check::Minimises => "minimises a quadratic",
             Check::Samples => "recovers a known Gaussian",
+            Check::Weights => "every weight has a gradient",
+            Check::Independent => "no leak between samples",
+            Check::Differentiable => "passes gradients on",
+            Check::WellFormed => "gives what the engine expects",
+            Check::Repeats => "gives the same twice",
+            Check::Orders => "prefers real samples",
         }
     }
 
@@ -89,6 +107,18 @@ impl Check {
                 "The gradient is that of the mean loss, so with step h, friction α and `setup.data_count` N, the \
                  noise has variance 2αhT/N. Move the weights with the new momentum."
             }
+            Check::Weights => "Use each declared layer in `forward` or `features`, and detach nothing on the way.",
+            Check::Independent => {
+                "Reduce within each sample, never along axis 0. A network that mixes samples on purpose sets \
+                 `layout.couples_batch`."
+            }
+            Check::Differentiable => "Build the result from the input with tensor operations, and detach nothing.",
+            Check::WellFormed => {
+                "Vectors are finite floats `[N, D]`, images are uint8 `[N, H, W, C]`, and features are `[N, F]`. A metric \
+                 gives the scores that `ranks` names."
+            }
+            Check::Repeats => "Draw random numbers from `random::stream` with a fixed seed, not from libtorch's own.",
+            Check::Orders => "Check the direction in `ranks`, and that the real and generated sets are not swapped.",
         }
     }
 }

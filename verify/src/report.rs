@@ -17,11 +17,18 @@ pub struct Report {
     pub name: &'static str,
     /// Each check in order, with what is wrong if it failed.
     pub outcomes: Vec<(Check, Option<String>)>,
+    /// Why no check could be run, if none was.
+    pub skipped: Option<String>,
 }
 
 impl Report {
     pub(crate) fn new(kind: Kind, name: &'static str) -> Self {
-        Self { kind, name, outcomes: Vec::new() }
+        Self { kind, name, outcomes: Vec::new(), skipped: None }
+    }
+
+    pub(crate) fn skip(&mut self, reason: &str) -> Result<()> {
+        self.skipped = Some(reason.into());
+        Ok(())
     }
 
     /// Whether every check passed.
@@ -54,6 +61,7 @@ impl Report {
 impl fmt::Display for Report {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         writeln!(formatter, "{} {}", self.kind.name(), self.name)?;
+        self.skipped.iter().try_for_each(|reason| writeln!(formatter, "  skipped {reason}"))?;
         self.outcomes.iter().try_for_each(|(check, fault)| match fault {
             None => writeln!(formatter, "  ok      {}", check.claim()),
             Some(fault) => {

@@ -11,9 +11,10 @@ use ganzoo_core::state::State;
 use ganzoo_core::tch::{self, Device, Kind};
 use ganzoo_core::torch::RandomSource;
 
+use crate::Check;
+use crate::Report;
 use crate::subject::{STEPS, Subject};
 use crate::updates::{Updater, keeps_chains_apart, length, replays, resumes};
-use crate::{Check, Report};
 
 type Spec = Plugin<dyn tagged::Sampler>;
 
@@ -100,7 +101,7 @@ struct Bowl {
     state: State,
     weights: Tensor,
     curvatures: Tensor,
-    mover: ScheduledSampler,
+    sampler: ScheduledSampler,
     noise: RandomSource,
 }
 
@@ -111,8 +112,8 @@ impl Bowl {
         let (state, shape) = (State::new(Device::Cpu), [CHAINS, curvatures.size()[0]]);
         let noise = stream(0, "start", Device::Cpu);
         let weights = state.add("chain.weights", &(noise.normal(&shape) * 0.1));
-        let mover = ScheduledSampler::new(&**spec, state.scope("chain.sampler"), shape, data_count);
-        Self { state, weights, curvatures, mover, noise }
+        let sampler = ScheduledSampler::new(&**spec, state.scope("chain.sampler"), shape, data_count);
+        Self { state, weights, curvatures, sampler, noise }
     }
 
     fn offsets(&self) -> Tensor {
@@ -126,13 +127,13 @@ impl Updater for Bowl {
     }
 
     fn prepare(&mut self, index: u64) {
-        self.mover.prepare(index, index);
+        self.sampler.prepare(index, index);
         self.noise.reseed(index);
     }
 
     fn compute(&mut self) {
         let _guard = tch::no_grad_guard();
         let gradient = self.offsets() * &self.curvatures;
-        self.mover.sampler.step(&mut self.weights, gradient, &self.noise);
+        self.sampler.inner.step(&mut self.weights, gradient, &self.noise);
     }
 }

@@ -2,13 +2,12 @@
 
 use std::path::Path;
 
-use ganzoo_core::anyhow::{Context, Result, bail};
-use ganzoo_core::registry::{self, Kind, OfKind, Plugin};
+use ganzoo_core::anyhow::{Context, Result, ensure};
+use ganzoo_core::registry::{self, Entry, Kind, OfKind, Plugin};
 use ganzoo_core::serde::de::DeserializeOwned;
 use ganzoo_core::serde_json::{Value, json};
-use ganzoo_core::spec::{Draft, nearest};
-
-use crate::KINDS;
+use ganzoo_core::spec::nearest;
+use ganzoo_engine::spec::Draft;
 
 /// The length of the run that steps such as `50%` are shares of.
 pub const STEPS: u64 = 1000;
@@ -30,27 +29,35 @@ impl Subject {
         let name = block.as_str().or(block["type"].as_str());
         let name = name.with_context(|| format!("`{written}` is neither a name nor a block with a `type`"))?;
 
-        let subjects = KINDS.iter().filter_map(|&kind| registry::find(kind, name)).map(|entry| {
-            let mut options = json!({});
-            for (option, schema) in (entry.describe)()["properties"].as_object().into_iter().flatten() {
-                options[option] = schema["default"].clone();
-            }
-            for (option, value) in block.as_object().into_iter().flatten() {
-                options[option] = value.clone();
-            }
-            options["type"] = json!(entry.name);
-            make_steps_absolute(&mut options);
-            Self { kind: entry.kind, name: entry.name, options }
+        let entries = Kind::ALL.iter().filter_map(|&kind| registry::find(kind, name));
+        let (fitting, others): (Vec<_>, Vec<_>) = entries.partition(|entry| {
+            let mut options = block.as_object().into_iter().flat_map(|options| options.keys());
+            options.all(|option| option == "type" || entry.describe()["properties"].get(option).is_some())
         });
-        let subjects: Vec<Self> = subjects.collect();
-        if !subjects.is_empty() {
-            return Ok(subjects);
+        // If none has all these options, building one says which is wrong.
+        let entries = if fitting.is_empty() { others } else { fitting };
+        let names = Kind::ALL.iter().flat_map(|&kind| registry::entries(kind)).map(|entry| entry.name);
+        ensure!(!entries.is_empty(), "no plugin is named `{name}`; {}", nearest(name, names));
+        Ok(entries.into_iter().map(|entry| Self::new(entry, &block)).collect())
+    }
+
+    /// The plugin of `entry`, with the options of `block`.
+    pub fn new(entry: &Entry, block: &Value) -> Self {
+        let mut options = json!({});
+        for (option, schema) in entry.describe()["properties"].as_object().into_iter().flatten() {
+            options[option] = schema["default"].clone();
         }
-        if let Some(other) = Kind::ALL.iter().find(|&&kind| registry::find(kind, name).is_some()) {
-            bail!("`{name}` is a {} plugin; there are checks for objectives, regularizers and samplers", other.name());
+        for (option, value) in block.as_object().into_iter().flatten() {
+            options[option] = value.clone();
         }
-        let names = KINDS.into_iter().flat_map(registry::entries).map(|entry| entry.name);
-        bail!("no objective, regularizer or sampler is named `{name}`; {}", nearest(name, names))
+        options["type"] = json!(entry.name);
+        make_steps_absolute(&mut options);
+        Self { kind: entry.kind, name: entry.name, options }
+    }
+
+    /// Whether it reads a file, and none is named.
+    pub fn lacks_path(&self) -> bool {
+        self.options["path"] == ""
     }
 
     /// Whether it has this option.

@@ -4,8 +4,28 @@
 mod governed;
 #[path = "../../examples/outside/src/lion.rs"]
 mod lion;
-#[path = "../../cli/src/commands/new/template/lib.rs"]
-mod template;
+#[path = "../../cli/src/commands/new/template/augmentation.rs"]
+mod new_augmentation;
+#[path = "../../cli/src/commands/new/template/critic.rs"]
+mod new_critic;
+#[path = "../../cli/src/commands/new/template/data.rs"]
+mod new_data;
+#[path = "../../cli/src/commands/new/template/features.rs"]
+mod new_features;
+#[path = "../../cli/src/commands/new/template/generator.rs"]
+mod new_generator;
+#[path = "../../cli/src/commands/new/template/head.rs"]
+mod new_head;
+#[path = "../../cli/src/commands/new/template/metric.rs"]
+mod new_metric;
+#[path = "../../cli/src/commands/new/template/objective.rs"]
+mod new_objective;
+#[path = "../../cli/src/commands/new/template/regularizer.rs"]
+mod new_regularizer;
+#[path = "../../cli/src/commands/new/template/sampler.rs"]
+mod new_sampler;
+#[path = "../../cli/src/commands/new/template/update.rs"]
+mod new_update;
 #[path = "../../examples/outside/src/waves.rs"]
 mod waves;
 
@@ -13,8 +33,11 @@ use std::fs;
 use std::path::Path;
 
 #[test]
-fn the_examples_and_the_template_conform() {
-    ["governed", "lion", "template-name"].into_iter().for_each(ganzoo_verify::assert_conforms);
+fn the_examples_and_a_template_of_every_kind_conform() {
+    ["governed", "lion", "waves"].into_iter().for_each(ganzoo_verify::assert_conforms);
+    let reports = ganzoo_verify::verify("template-name").unwrap();
+    assert_eq!(reports.len(), ganzoo_core::registry::Kind::ALL.len());
+    reports.iter().for_each(|report| assert!(report.passed() && report.outcomes.len() >= 2, "{report}"));
 }
 
 #[test]

@@ -22,20 +22,12 @@
 - when: {samples: images, critic: mlp}
   set: {critic: {hidden: [512, 256]}}
 
-- when: {labels.head: k-plus-one}
-  set: {labels: {critic_weight: 1.5}}
-# The term hardens the critic's guesses, the wrong ones too, so it waits until they are good.
-- when: {labels.consistency_weight: true}
-  set: {labels: {consistency_from: 50%}}
-- when: {labels.head: projection}
-  set: {labels: {conditional: true, critic_weight: 0, generator_weight: 0}}
-
 # Scoring. Later rules are applied first, so this one also sees the network that those below choose.
 - when: {eval.features: dinov2}
   set: {eval: {every: 20%, samples: 1000, real_samples: 2000}}
-- when: {samples: vectors, modes: true}
+- when: {samples: vectors, known_modes: true}
   set: {eval: {metrics: [modes, swd]}}
-- when: {samples: vectors, modes: false}
+- when: {samples: vectors, known_modes: false}
   set: {eval: {metrics: [swd, mmd, copied], features: standardized, every: 20%, real_samples: 5000}}
 - when: {samples: images}
   set: {eval: {metrics: [fid, kid, copied]}}
@@ -45,7 +37,7 @@
 - when: {colour: true}
   set: {eval: {features: dinov2}}
 # These two scores need class logits.
-- when: {samples: vectors, modes: false, eval.metrics: is}
+- when: {samples: vectors, known_modes: false, eval.metrics: is}
   set: {eval: {features: raw}}
 - when: {samples: images, classes: false, eval.metrics: is}
   set: {eval: {features: inception}}

@@ -1,6 +1,7 @@
 //! The command line with every built-in plugin. A crate that no code names is not linked, hence the `use` lines.
 
 use ganzoo_adam as _;
+use ganzoo_alternating as _;
 pub use ganzoo_cli::main;
 use ganzoo_data as _;
 use ganzoo_diffaugment as _;
@@ -17,8 +18,14 @@ use ganzoo_sgd as _;
 use ganzoo_sghmc as _;
 use ganzoo_sobolev as _;
 use ganzoo_standard as _;
+use ganzoo_unlabelled as _;
 use ganzoo_warp as _;
 use ganzoo_wgan_clip as _;
 use ganzoo_wgan_gp as _;
 
-ganzoo_core::inventory::submit!(ganzoo_core::spec::defaults::Baseline(include_str!("defaults.yaml")));
+ganzoo_core::inventory::submit!(ganzoo_engine::spec::defaults::Baseline(include_str!("defaults.yaml")));
+ganzoo_core::inventory::submit!(ganzoo_engine::distance::Defaults {
+    spec: include_str!("distance.yaml"),
+    on_vectors: &["critic={hidden: [32, 32, 32], gain: 1}", "train.batch=512"],
+    on_images: &["critic_sampler.lr=5e-4", "train.steps=1000", "train.batch=64"],
+});

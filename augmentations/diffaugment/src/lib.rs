@@ -1,9 +1,7 @@
 //! Differentiable augmentation.
 
-use ganzoo_core::augment::Augmentation;
-use ganzoo_core::data::Shape;
+use ganzoo_core::augment::{Augmentation, AugmentationSpec, offsets, translate};
 use ganzoo_core::prelude::*;
-use ganzoo_core::tch::Kind;
 use ganzoo_core::torch::RandomSource;
 
 plugin! {
@@ -21,16 +19,22 @@ plugin! {
     }
 }
 
-impl Augmentation for DiffAugment {
+impl AugmentationSpec for DiffAugment {
     fn check(&self, shape: Shape) -> Result<()> {
         ensure!(shape.is_image(), "`diffaugment` needs images, and the data is {shape}");
         Ok(())
     }
 
+    fn build(&self, _: &Setup) -> Box<dyn Augmentation> {
+        Box::new(self.clone())
+    }
+}
+
+impl Augmentation for DiffAugment {
     fn apply(&self, images: &Tensor, random: &RandomSource) -> Tensor {
         let mut images = if self.color { recolour(images, random) } else { images.shallow_clone() };
         if self.translation > 0.0 {
-            images = [1, 2].into_iter().fold(images, |images, axis| shift(&images, axis, self.translation, random));
+            images = translate(&images, self.translation, random);
         }
         if self.cutout > 0.0 {
             let [rows, columns] = [1, 2].map(|axis| band(&images, axis, self.cutout, random));
@@ -48,27 +52,10 @@ fn recolour(images: &Tensor, random: &RandomSource) -> Tensor {
     stretch(saturated, &[1, 2, 3], draw() + 0.5)
 }
 
-/// Moves each image along `axis`, filling with zeros.
-fn shift(images: &Tensor, axis: usize, share: f64, random: &RandomSource) -> Tensor {
-    let side = images.size()[axis];
-    let reach = (side as f64 * share).round() as i64;
-    let sources = offsets(images, axis, 2 * reach + 1, random) + reach;
-    let inside = sources.clamp(0, side - 1);
-    images.gather(axis as i64, &inside.expand_as(images), false) * inside.eq_tensor(&sources)
-}
-
 /// Which positions along `axis` lie in a band around a random centre.
 fn band(images: &Tensor, axis: usize, share: f64, random: &RandomSource) -> Tensor {
     let side = images.size()[axis];
     let length = (side as f64 * share).round() as i64;
     let within = offsets(images, axis, side, random) + length / 2;
     within.ge(0).logical_and(&within.lt(length))
-}
-
-/// Each position along `axis`, less one draw below `bound` for each image.
-fn offsets(images: &Tensor, axis: usize, bound: i64, random: &RandomSource) -> Tensor {
-    let (size, mut shape) = (images.size(), [1; 4]);
-    shape[axis] = -1;
-    Tensor::arange(size[axis], (Kind::Int64, images.device())).view(shape)
-        - random.indices(size[0], bound).view([-1, 1, 1, 1])
 }

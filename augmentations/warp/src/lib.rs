@@ -1,7 +1,6 @@
 //! Geometric augmentation.
 
-use ganzoo_core::augment::Augmentation;
-use ganzoo_core::data::Shape;
+use ganzoo_core::augment::{Augmentation, AugmentationSpec};
 use ganzoo_core::nn::{from_maps, to_maps};
 use ganzoo_core::prelude::*;
 use ganzoo_core::tch::{self, Kind};
@@ -31,12 +30,18 @@ plugin! {
     }
 }
 
-impl Augmentation for Warp {
+impl AugmentationSpec for Warp {
     fn check(&self, shape: Shape) -> Result<()> {
         ensure!(shape.is_image(), "`warp` needs images, and the data is {shape}");
         Ok(())
     }
 
+    fn build(&self, _: &Setup) -> Box<dyn Augmentation> {
+        Box::new(self.clone())
+    }
+}
+
+impl Augmentation for Warp {
     fn apply(&self, images: &Tensor, random: &RandomSource) -> Tensor {
         let (count, height, width, _) = images.size4().expect("it was checked to be images");
         let draw = |side: i64, bound: f64| (random.uniform(&[count, 1, side, side]) - 0.5) * (2.0 * bound);

@@ -1,10 +1,10 @@
 //! `ganzoo check`.
 
 use anyhow::Result;
-use ganzoo_core::device::Request;
+use ganzoo_engine::device::Request;
 
-use crate::run::memory;
 use crate::specs::{self, SpecArgs};
+use ganzoo_engine::run::memory;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  ganzoo check spec.yaml --set objective=wgan-gp")]
@@ -16,7 +16,10 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let draft = args.spec.draft()?;
     if draft.get("compare").is_some() {
-        return crate::compare::check(&draft);
+        for (name, spec) in ganzoo_engine::compare::check(&draft)? {
+            print!("--- # {name}\n{}", spec.to_yaml()?);
+        }
+        return Ok(());
     }
     let (spec, data) = specs::load(&draft)?;
     let info = data.info()?;

@@ -1,12 +1,14 @@
 //! `ganzoo compare`.
 
 use std::num::NonZero;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use crate::signals::stop_at_signals;
+use anyhow::{Result, ensure};
+use ganzoo_engine::failure::Failed;
 
-use crate::compare::{self, Redo, Venue};
 use crate::specs::SpecArgs;
+use ganzoo_engine::compare::{self, Launcher, Outcome, Redo};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -32,8 +34,12 @@ pub struct Args {
     /// Submit the runs as a Slurm job array, and a job that then writes the report
     #[arg(long, conflicts_with = "jobs")]
     slurm: bool,
-    #[command(flatten)]
-    redo: Redo,
+    /// Train again the runs whose settings or data have changed. The old ones move to DIR/replaced
+    #[arg(long)]
+    redo_changed: bool,
+    /// Train a variant again, as after an edit to its code. The old runs move to DIR/replaced
+    #[arg(long, value_name = "VARIANT")]
+    redo: Vec<String>,
     /// What a task of the job array runs: SPEC is the comparison's folder, and this is one run's place in it
     #[arg(long, hide = true)]
     task: Option<PathBuf>,
@@ -44,13 +50,27 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     if let Some(place) = &args.task {
+        stop_at_signals()?;
         return compare::run_task(&args.spec.spec, place);
     }
     if let Some(gpu) = args.worker {
+        stop_at_signals()?;
         return compare::serve(gpu);
     }
     let title = args.spec.spec.file_stem().unwrap_or_default().to_string_lossy();
     let out = args.out.unwrap_or_else(|| args.spec.default_out());
-    let venue = if args.slurm { Venue::Slurm } else { Venue::Local(args.jobs.map(NonZero::get)) };
-    compare::run(&args.spec.draft()?, &title, &out, venue, &args.redo)
+    let launcher = if args.slurm { Launcher::Slurm } else { Launcher::Local(args.jobs.map(NonZero::get)) };
+    let redo = Redo { changed: args.redo_changed, variants: args.redo };
+    match compare::run(&args.spec.draft()?, &title, &out, launcher, &redo, stop_at_signals)? {
+        Outcome::Submitted(job) => println!("job {job} will write {}", out.join("report.html").display()),
+        Outcome::Trained { table, faults } => {
+            table.inspect(|table| print_table(table, &out));
+            ensure!(faults.is_empty(), Failed(faults.join("\n")));
+        }
+    }
+    Ok(())
+}
+
+pub fn print_table(table: &str, out: &Path) {
+    println!("{table}\n\nreport: {}", out.join("report.html").display());
 }

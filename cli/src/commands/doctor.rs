@@ -4,12 +4,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Error, Result, bail, ensure};
+use ganzoo_core::files;
 use ganzoo_core::tch::{Cuda, Device, Kind, Tensor, utils};
 use ganzoo_core::torch::{Graph, compile_a_kernel, use_own_stream};
-use ganzoo_core::{device, files};
+use ganzoo_engine::device;
 use ganzoo_link::version;
 
-use crate::failure::{Failed, catching, describe};
+use ganzoo_engine::failure::{Failed, catching, describe};
 
 #[derive(clap::Args)]
 #[command(after_help = "It exits with 1 if a device or the cache does not work.\n\nExample:\n  ganzoo doctor")]
@@ -19,7 +20,10 @@ pub fn run(_: Args) -> Result<()> {
     let mut findings = vec![
         ("ganzoo".to_owned(), Ok(env!("CARGO_PKG_VERSION").to_owned())),
         ("libtorch".into(), Ok(libtorch())),
-        ("cpu".into(), catching(|| convolve(Device::Cpu)).map(|()| format!("works, with {} cores", device::cores()))),
+        (
+            "cpu".into(),
+            catching(|| convolve(Device::Cpu)).map(|()| format!("works, with {} cores", ganzoo_core::threads::cores())),
+        ),
         ("cuda".into(), Ok(cuda())),
     ];
     if utils::has_cudart() {

@@ -5,17 +5,15 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use ganzoo_core::data::Dataset;
-use ganzoo_core::device;
-use ganzoo_core::eval::{self, EvalSpec, Evaluator};
-use ganzoo_core::spec::Draft;
+use ganzoo_engine::device;
+use ganzoo_engine::evaluator::{self, Evaluator};
+use ganzoo_engine::spec::Draft;
+use ganzoo_engine::spec::EvalSpec;
 use serde_json::{Value, json};
 
-use crate::drawing;
-use crate::run::RunFolder;
 use crate::specs::{Overrides, noted};
-
-/// What is measured when nothing says otherwise. On images, so is the Inception score, if the network classifies.
-const USUAL_METRICS: [&str; 7] = ["fid", "kid", "precision", "recall", "density", "coverage", "copied"];
+use ganzoo_engine::run::RunFolder;
+use ganzoo_engine::sample;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -86,10 +84,10 @@ pub fn run(args: Args) -> Result<()> {
 
 fn score_run(args: &Args, dir: &Path) -> Result<(Scores, Value)> {
     let gan = RunFolder::open(dir)?.gan(args.device.as_deref())?;
-    let stored = crate::run::stored::relocated(&gan.spec, dir)?;
+    let stored = ganzoo_engine::run::stored::relocated(&gan.spec, dir)?;
     let spec = args.spec(json!(stored.eval))?;
-    drawing::check_count(&gan, spec.samples, "ask for fewer with -n")?;
-    let ensemble = drawing::generators(&gan, args.chain)?;
+    sample::check_count(&gan, spec.samples, "ask for fewer with -n")?;
+    let ensemble = sample::generators(&gan, args.chain)?;
 
     let real = match &args.real {
         Some(path) => noted(ganzoo_data::open_for(path, &gan.data)?),
@@ -143,14 +141,8 @@ impl Args {
 
     fn evaluator(&self, mut spec: EvalSpec, real: &Dataset) -> Result<Evaluator> {
         if spec.metrics.is_empty() {
-            let mut refusals = Vec::new();
-            for name in USUAL_METRICS.into_iter().chain(real.shape().is_image().then_some("is")) {
-                let alone = EvalSpec { metrics: serde_json::from_value(json!([{"type": name}]))?, ..spec.clone() };
-                match eval::check(&alone, real) {
-                    Ok(()) => spec.metrics.extend(alone.metrics),
-                    Err(error) => refusals.push(error),
-                }
-            }
+            let mut refusals;
+            (spec.metrics, refusals) = evaluator::usual_metrics(&spec, real);
             if spec.metrics.is_empty() {
                 return Err(refusals.remove(0));
             }

@@ -5,44 +5,62 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, bail, ensure};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use ganzoo_core::files;
 use ganzoo_core::registry::{self, Kind};
 
 const LONGEST_NAME: usize = 40;
 const MANIFEST: &str = "zoo/Cargo.toml";
 const PLUGIN_LIST: &str = "zoo/src/lib.rs";
-/// Each file of the new crate. The templates name their objective `template-name`, so that they compile as they are.
-const TEMPLATES: [(&str, &str); 4] = [
+/// The other files of a new crate.
+const TEMPLATES: [(&str, &str); 2] = [
     ("Cargo.toml", include_str!("new/template/manifest.toml")),
-    ("src/lib.rs", include_str!("new/template/lib.rs")),
-    ("src/defaults.yaml", include_str!("new/template/defaults.yaml")),
     ("tests/template-name.rs", include_str!("new/template/tests.rs")),
 ];
+const RULES: (&str, &str) = ("src/defaults.yaml", include_str!("new/template/defaults.yaml"));
+
+/// The folder of a kind's crates, and its `lib.rs`. It names its plugin `template-name`, so that it compiles as it is.
+fn scaffold(kind: Kind) -> (&'static str, &'static str) {
+    match kind {
+        Kind::Objective => ("objectives", include_str!("new/template/objective.rs")),
+        Kind::Regularizer => ("regularizers", include_str!("new/template/regularizer.rs")),
+        Kind::Sampler => ("samplers", include_str!("new/template/sampler.rs")),
+        Kind::Update => ("updates", include_str!("new/template/update.rs")),
+        Kind::Generator => ("models", include_str!("new/template/generator.rs")),
+        Kind::Critic => ("models", include_str!("new/template/critic.rs")),
+        Kind::Head => ("models", include_str!("new/template/head.rs")),
+        Kind::Augmentation => ("augmentations", include_str!("new/template/augmentation.rs")),
+        Kind::Data => ("data", include_str!("new/template/data.rs")),
+        Kind::Metric => ("metrics", include_str!("new/template/metric.rs")),
+        Kind::Features => ("metrics", include_str!("new/template/features.rs")),
+    }
+}
+
+fn kind_parser() -> impl TypedValueParser<Value = Kind> {
+    let names = PossibleValuesParser::new(Kind::ALL.iter().map(|kind| kind.name()));
+    names.map(|name| *Kind::ALL.iter().find(|kind| kind.name() == name).expect("it is one of the names"))
+}
 
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  ganzoo new objective soft-margin")]
+#[command(after_help = "Examples:\n  ganzoo new objective soft-margin\n  ganzoo new sampler lion")]
 pub struct Args {
     /// What to write
-    kind: Scaffold,
+    #[arg(value_parser = kind_parser())]
+    kind: Kind,
     /// Its name in specs: lower-case words of letters and digits, joined by hyphens
     name: String,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Scaffold {
-    Objective,
-}
-
-pub fn run(Args { kind: Scaffold::Objective, name }: Args) -> Result<()> {
-    let root = checkout()?;
-    check_name(&name, &root)?;
-    let (snake, folder) = (name.replace('-', "_"), format!("objectives/{name}"));
+pub fn run(Args { kind, name }: Args) -> Result<()> {
+    let (root, (parent, source)) = (checkout()?, scaffold(kind));
+    let (snake, folder) = (name.replace('-', "_"), format!("{parent}/{name}"));
+    check_name(&name, &root, &folder)?;
     let dependency = format!("ganzoo-{name} = {{ path = \"../{folder}\" }}");
     let manifest = with_line(&root.join(MANIFEST), &dependency, |line| line.contains("= { path = \"../"))?;
     let import = format!("use ganzoo_{snake} as _;");
     let list = with_line(&root.join(PLUGIN_LIST), &import, |line| line.contains("use ganzoo_"))?;
 
-    // A half-written folder under objectives/ would stop the whole workspace from building.
+    // A half-written folder among the crates would stop the whole workspace from building.
     let draft = tempfile::tempdir_in(&root).with_context(|| format!("cannot write in {}", root.display()))?;
     let camel: String = name.split('-').map(|word| word[..1].to_uppercase() + &word[1..]).collect();
     let fill = |text: &str| {
@@ -54,11 +72,13 @@ pub fn run(Args { kind: Scaffold::Objective, name }: Args) -> Result<()> {
         });
         filled.collect::<String>()
     };
-    for (file, text) in TEMPLATES {
+    let rules = source.contains("recommends").then_some(RULES);
+    for (file, text) in TEMPLATES.into_iter().chain([("src/lib.rs", source)]).chain(rules) {
         let path = draft.path().join(&name).join(fill(file));
         fs::create_dir_all(path.parent().expect("a file is in a folder"))?;
         files::save(&path, fill(text))?;
     }
+    fs::create_dir_all(root.join(parent))?;
     fs::rename(draft.path().join(&name), root.join(&folder)).with_context(|| format!("cannot create {folder}"))?;
     files::save(&root.join(MANIFEST), manifest)?;
     files::save(&root.join(PLUGIN_LIST), list)?;
@@ -71,7 +91,7 @@ pub fn run(Args { kind: Scaffold::Objective, name }: Args) -> Result<()> {
 
     println!("{}", root.join(&folder).display());
     note!(
-        "Added it to {MANIFEST} and {PLUGIN_LIST}. Write your losses in {folder}/src/lib.rs, then from {}:\n  \
+        "Added it to {MANIFEST} and {PLUGIN_LIST}. Write it in {folder}/src/lib.rs, then from {}:\n  \
          make build\n  \
          target/release/ganzoo verify {name}\n  \
          target/release/ganzoo list --reference docs/reference",
@@ -87,19 +107,19 @@ fn checkout() -> Result<PathBuf> {
     Ok(root.context(advice)?.into())
 }
 
-fn check_name(name: &str, root: &Path) -> Result<()> {
+fn check_name(name: &str, root: &Path, folder: &str) -> Result<()> {
     let plain = |word: &str| !word.is_empty() && word.chars().all(|it| it.is_ascii_lowercase() || it.is_ascii_digit());
     ensure!(
         name.split('-').all(plain) && name.starts_with(char::is_alphabetic) && name.len() <= LONGEST_NAME,
-        "{name:?} cannot name an objective: use lower-case words joined by hyphens, such as `soft-margin`, starting \
+        "{name:?} cannot name a plugin: use lower-case words joined by hyphens, such as `soft-margin`, starting \
          with a letter and of at most {LONGEST_NAME} characters"
     );
     let reserved = ["true", "false", "null", "yes", "no", "on", "off", "y", "n"];
-    ensure!(!reserved.contains(&name), "`{name}` cannot name an objective, because YAML does not read it as a name");
+    ensure!(!reserved.contains(&name), "`{name}` cannot name a plugin, because YAML does not read it as a name");
     if let Some(kind) = Kind::ALL.iter().find(|&&kind| registry::find(kind, name).is_some()) {
         bail!("`{name}` is taken by a plugin of the kind `{}`", kind.name());
     }
-    let folder = root.join("objectives").join(name);
+    let folder = root.join(folder);
     ensure!(fs::symlink_metadata(&folder).is_err(), "{} already exists, and is left as it is", folder.display());
     let lock = fs::read_to_string(root.join("Cargo.lock")).context("cannot read the checkout's Cargo.lock")?;
     ensure!(!lock.contains(&format!("name = \"ganzoo-{name}\"")), "`{name}` is taken by the crate `ganzoo-{name}`");

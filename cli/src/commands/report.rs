@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use ganzoo_report::plan::{self, Plan};
+use ganzoo_records::plan::{self, Plan};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  ganzoo report runs/demo")]
@@ -15,7 +15,8 @@ pub struct Args {
 pub fn run(Args { dir }: Args) -> Result<()> {
     if dir.join(plan::FILE).is_file() {
         Plan::read(&dir).context("`ganzoo compare` with the same spec writes a damaged plan again")?;
-        return crate::compare::report(&dir);
+        super::compare::print_table(&ganzoo_report::write_comparison(&dir)?, &dir);
+        return Ok(());
     }
     ensure!(dir.join("summary.json").is_file(), "{} holds neither a run nor a comparison", dir.display());
     ganzoo_report::write_run(&dir)?;

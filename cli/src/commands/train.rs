@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use ganzoo_core::device::Request;
 
-use crate::run::{self, RunFolder};
+use crate::foreground;
 use crate::specs::{self, SpecArgs};
+use ganzoo_engine::run::{Job, RunFolder};
 
 #[derive(clap::Args)]
 #[command(
@@ -27,12 +27,9 @@ pub fn run(args: Args) -> Result<()> {
         "this spec is a comparison; use `ganzoo compare`, or add `--set compare=null` for one run"
     );
     let (spec, data) = specs::load(&draft)?;
-    let info = data.info()?;
-    let device = Request::of(&spec, &info)?.choose()?;
-    run::memory::needed(&spec, &data, &info, device.is_cuda())?;
-    let folder = match &args.out {
-        Some(path) => RunFolder::create(path)?,
-        None => RunFolder::create_numbered(&args.spec.default_out())?,
+    let folder = || match &args.out {
+        Some(path) => RunFolder::create(path),
+        None => RunFolder::create_numbered(&args.spec.default_out()),
     };
-    run::in_foreground(run::Job { folder, spec, data, info, device, needs_scores: false })
+    foreground::train(Job::alone(spec, data, folder)?)
 }

@@ -1,9 +1,9 @@
 //! `ganzoo verify`: runs the conformance checks on plugins.
 
 use anyhow::{Result, ensure};
-use ganzoo_core::registry;
+use ganzoo_core::registry::Kind;
 
-use crate::failure::Failed;
+use ganzoo_engine::failure::Failed;
 
 #[derive(clap::Args)]
 #[command(
@@ -13,21 +13,22 @@ pub struct Args {
     /// A plugin's name, or its block with options, as in a spec
     #[arg(value_name = "NAME", required_unless_present = "all")]
     plugins: Vec<String>,
-    /// Check every objective, regularizer and sampler
+    /// Check every plugin
     #[arg(long, conflicts_with = "plugins")]
     all: bool,
 }
 
-pub fn run(Args { mut plugins, all }: Args) -> Result<()> {
-    if all {
-        plugins = ganzoo_verify::KINDS.into_iter().flat_map(registry::entries).map(|entry| entry.name.into()).collect();
-    }
+pub fn run(Args { plugins, all }: Args) -> Result<()> {
     let mut failed = Vec::new();
+    let mut show = |report: ganzoo_verify::Report| {
+        print!("{report}");
+        failed.extend((!report.passed()).then_some(report.name));
+    };
+    for report in Kind::ALL.iter().filter(|_| all).flat_map(|&kind| ganzoo_verify::verify_all(kind)) {
+        show(report?);
+    }
     for plugin in &plugins {
-        for report in ganzoo_verify::verify(plugin)? {
-            print!("{report}");
-            failed.extend((!report.passed()).then_some(report.name));
-        }
+        ganzoo_verify::verify(plugin)?.into_iter().for_each(&mut show);
     }
     ensure!(failed.is_empty(), Failed(format!("checks failed for: {}", failed.join(", "))));
     Ok(())

@@ -6,8 +6,8 @@ use std::fs::{self, File};
 use anyhow::{Context, Result};
 use tch::{Device, Tensor};
 
-use crate::checkpoint::{load_tensors, save_tensors};
 use crate::files;
+use crate::tensor_file::{load_tensors, save_tensors};
 
 /// The tensors kept under `key`, on the CPU. If there are none, `make` gives them, while other threads and processes
 /// that want the same key wait.

@@ -2,11 +2,11 @@
 
 use anyhow::{Context, Result};
 use ganzoo_torch::Transfer;
-use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::json;
 use tch::{Device, Tensor};
 
 use crate::data::Dataset;
+use crate::notes::Progress;
 use crate::registry::{self, Kind, Plugin, tagged};
 
 /// The network whose features the metrics compare.
@@ -82,7 +82,8 @@ pub struct Provenance {
     pub as_in_papers: bool,
 }
 
-pub(super) fn default_for(data: &Dataset) -> Result<Plugin<dyn tagged::Features>> {
+/// The network that scores these images when none is named.
+pub fn default_for(data: &Dataset) -> Result<Plugin<dyn tagged::Features>> {
     (registry::entries(Kind::Features).iter())
         .filter_map(|entry| serde_json::from_value::<Plugin<dyn tagged::Features>>(json!({"type": entry.name})).ok())
         .find(|network| network.is_default_for(data))
@@ -94,9 +95,7 @@ impl dyn Extractor + '_ {
     pub fn all_features(&self, samples: &Tensor, device: Device) -> Tensor {
         let _guard = tch::no_grad_guard();
         let count = samples.size()[0];
-        let style =
-            ProgressStyle::with_template("features {wide_bar} {pos}/{len}, {eta} left").expect("a fixed template");
-        let bar = ProgressBar::new(count as u64).with_style(style);
+        let progress = Progress::of_part("features", count as u64);
         let mut all = None;
         for start in (0..count).step_by(self.batch() as usize) {
             crate::interrupt::poll();
@@ -104,10 +103,7 @@ impl dyn Extractor + '_ {
             let features = self.features(&Transfer::start(&samples.narrow(0, start, length), device).queued());
             let all = all.get_or_insert_with(|| Tensor::empty([count, features.size()[1]], (features.kind(), device)));
             all.narrow(0, start, length).copy_(&features);
-            // Quick networks would only flicker over the run's own bar.
-            if bar.elapsed().as_secs() >= 3 {
-                bar.set_position((start + length) as u64);
-            }
+            progress.reach((start + length) as u64);
         }
         all.expect("there is at least one sample")
     }

@@ -1,30 +1,32 @@
 //! Scoring generated samples.
 //!
-//! A [`Metric`] compares two [`Side`]s of a [`Trial`]. Images are first turned into vectors by an [`Extractor`].
+//! A [`Metric`] compares two [`SampleSet`]s of an [`Evaluation`]. Images are first turned into vectors by an [`Extractor`].
 
 pub mod cache;
 
-mod evaluator;
+mod evaluation;
 mod features;
 mod sample_space;
-mod trial;
 
 use anyhow::Result;
-pub use evaluator::{Evaluator, Floor, NotFinite, check, directions, fetch};
-pub use features::{Classes, Extractor, FeaturesSpec, Provenance, Unavailable};
+pub use evaluation::{Evaluation, SampleSet};
+pub use features::{Classes, Extractor, FeaturesSpec, Provenance, Unavailable, default_for};
 pub use sample_space::SampleSpace;
 use serde::{Deserialize, Serialize};
-pub use trial::{Side, Trial};
+use tch::Tensor;
 
-use crate::data::Dataset;
-use crate::registry::{Plugin, tagged};
-use crate::schedule::Step;
-use crate::{choices, options};
+use crate::data::{Dataset, Shape};
 
 /// A score of generated samples, or a few that belong together.
 pub trait Metric {
-    /// The scores that can be ranked. One that is left out, such as a spread, is only shown.
+    /// The scores that can be ranked. One that is left out, such as a spread, is only shown. Their titles and their
+    /// rank are [described](crate::describe) in the glossary.
     fn ranks(&self) -> Vec<(&'static str, Direction)>;
+
+    /// Whether `ganzoo eval` measures it on such samples when nothing says otherwise.
+    fn is_usual(&self, _shape: Shape) -> bool {
+        false
+    }
 
     /// Whether it reads features, so that images need a feature network.
     fn uses_features(&self) -> bool {
@@ -37,17 +39,17 @@ pub trait Metric {
     }
 
     /// Each option that takes another value in this setting than the one written, for the protocol.
-    fn adjusted_options(&self, _setting: &Setting) -> Vec<(&'static str, i64)> {
+    fn adjusted_options(&self, _conditions: &Conditions) -> Vec<(&'static str, i64)> {
         Vec::new()
     }
 
-    /// Fails, before any work, if it cannot score in this setting.
-    fn check(&self, _setting: &Setting) -> Result<()> {
+    /// Fails, before any work, if it cannot score in this conditions.
+    fn check(&self, _conditions: &Conditions) -> Result<()> {
         Ok(())
     }
 
     /// Each score, by name.
-    fn score(&self, trial: &Trial) -> Result<Vec<(&'static str, f64)>>;
+    fn score(&self, evaluation: &Evaluation) -> Result<Vec<(&'static str, f64)>>;
 }
 
 /// Which way a score is better.
@@ -67,7 +69,7 @@ impl std::fmt::Display for Direction {
 }
 
 /// What a metric will be asked to score.
-pub struct Setting<'a> {
+pub struct Conditions<'a> {
     /// The real data.
     pub data: &'a Dataset,
     /// How many real samples are compared.
@@ -78,33 +80,14 @@ pub struct Setting<'a> {
     pub features: Option<&'a dyn FeaturesSpec>,
 }
 
-choices! {
-    /// The real samples that generated ones are compared with.
-    pub enum RealSplit {
-        /// Those that the critic sees, as in most papers.
-        Train,
-        /// Those that it never sees, so that copying the training set gains nothing.
-        HeldOut,
-    }
+/// A score of a critic's class probabilities. Runs that classify get each one that is [described](crate::describe).
+pub struct ClassifierScore {
+    /// Its key in records.
+    pub name: &'static str,
+    /// Which way it is better.
+    pub direction: Direction,
+    /// From probabilities `[N, K]` and labels `[N]`.
+    pub measure: fn(&Tensor, &Tensor) -> f64,
 }
 
-options! {
-    /// When and how a run is scored.
-    pub struct EvalSpec {
-        /// Generator steps between two evaluations. The last step is always evaluated.
-        #[schemars(range(min = 1))]
-        every: Step = Step::percent(10),
-        /// How many samples are scored, however many generators share them.
-        #[schemars(range(min = 2, max = 1_000_000))]
-        samples: i64 = 2500,
-        /// The most real samples that they are compared with. From a larger set, the same random choice is always made.
-        #[schemars(range(min = 2))]
-        real_samples: i64 = 10_000,
-        /// Where those real samples come from.
-        split: RealSplit = RealSplit::Train,
-        /// What is measured. An empty list turns evaluation off.
-        metrics: Vec<Plugin<dyn tagged::Metric>> = Vec::new(),
-        /// The feature network. Left out, it is one that suits the data, and a mixture's samples are their own features.
-        features: Option<Plugin<dyn tagged::Features>> = None,
-    }
-}
+inventory::collect!(ClassifierScore);

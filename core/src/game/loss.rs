@@ -69,7 +69,7 @@ impl Loss {
         self
     }
 
-    /// The sum of the terms.
+    /// The sum of the terms. There must be one.
     pub fn total(&self) -> Value {
         let terms = self.terms.iter().map(|(_, term)| term.clone());
         terms.reduce(|sum, term| sum + term).expect("a loss has a term")
@@ -78,16 +78,17 @@ impl Loss {
     /// Sets the variables.
     pub fn assign(&self) {
         // One new value may be another variable itself, so all are read before any is written.
-        let values: Vec<Tensor> = self.assignments.iter().map(|(_, value)| over_generators(value)).collect();
+        let values: Vec<Tensor> =
+            self.assignments.iter().map(|(variable, value)| pooled_for(variable, value)).collect();
         for ((variable, _), value) in self.assignments.iter().zip(values) {
             variable.tensor().shallow_clone().copy_(&value);
         }
     }
 }
 
-fn over_generators(value: &Value) -> Tensor {
-    match value.tensor().size()[1] {
-        1 => value.tensor().copy(),
-        _ => value.tensor().mean_dim(1, true, None),
-    }
+/// A copy of `value`, averaged over the chains that share `variable`.
+fn pooled_for(variable: &Value, value: &Value) -> Tensor {
+    let (own, given) = (variable.tensor().size(), value.tensor().size());
+    let shared: Vec<i64> = (0..2).filter(|&axis| own[axis] < given[axis]).map(|axis| axis as i64).collect();
+    if shared.is_empty() { value.tensor().copy() } else { value.tensor().mean_dim(shared, true, None) }
 }

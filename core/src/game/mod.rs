@@ -14,65 +14,21 @@
 
 mod loss;
 mod samples;
+mod scorer;
 mod value;
 
 use std::cell::OnceCell;
+use std::fmt;
 
 use ganzoo_torch::RandomSource;
 pub use loss::{Loss, Part};
-pub use samples::Samples;
-use tch::{Kind, Tensor};
+pub use samples::{Samples, one_hot};
+pub use scorer::{Output, Scorer};
+use tch::Tensor;
 pub use value::{Value, Variable};
 
-/// What the critics make of some samples.
-pub struct Verdict {
-    /// The score.
-    pub score: Value,
-    /// The part of the score whose gradient is constrained, if that is not all of it.
-    pub constrained: Option<Value>,
-    /// Class logits, with the class as a fifth axis, if the critic has a label head.
-    pub logits: Option<Tensor>,
-}
-
-impl Verdict {
-    /// Each sample's probability of each class.
-    pub(crate) fn probabilities(&self) -> Tensor {
-        self.class_logits().softmax(-1, Kind::Float)
-    }
-
-    fn cross_entropy(&self, classes: &Tensor) -> Value {
-        -Value::new((self.class_logits().log_softmax(-1, Kind::Float) * classes).sum_dim_intlist(-1, false, None))
-            .mean()
-    }
-
-    fn class_logits(&self) -> &Tensor {
-        self.logits.as_ref().expect("a critic with labels gives logits")
-    }
-}
-
-/// The critics, as a game calls them.
-pub trait Judge {
-    /// The number of critic chains.
-    fn chains(&self) -> i64;
-
-    /// Scores each of `sets`, which hold real samples first if `real` is set.
-    fn judge(&self, sets: &[&Samples], real: bool) -> Vec<Verdict>;
-}
-
-/// A function from `[N, ...]` samples to `[N]` scores is one critic, which is handy in tests.
-impl<F: Fn(&Tensor) -> Tensor> Judge for F {
-    fn chains(&self) -> i64 {
-        1
-    }
-
-    fn judge(&self, sets: &[&Samples], _: bool) -> Vec<Verdict> {
-        let score = |set: &Samples| Value::new(self(&set.tensor().flatten(0, 3)).view(set.axes()));
-        sets.iter().map(|set| Verdict { score: score(set), constrained: None, logits: None }).collect()
-    }
-}
-
 /// Whose update it is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Turn {
     /// The critics move.
     Critic,
@@ -80,18 +36,45 @@ pub enum Turn {
     Generator,
 }
 
-struct Side {
+impl Turn {
+    /// The two, in the order in which they index a pair.
+    pub const BOTH: [Turn; 2] = [Turn::Critic, Turn::Generator];
+
+    /// `critic` or `generator`.
+    pub fn name(self) -> &'static str {
+        if self == Turn::Critic { "critic" } else { "generator" }
+    }
+}
+
+impl fmt::Display for Turn {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(self.name())
+    }
+}
+
+/// Samples, with what has been computed of them.
+struct Batch {
     samples: Samples,
-    verdict: OnceCell<Verdict>,
+    output: OnceCell<Output>,
     gradient: OnceCell<Samples>,
+}
+
+/// The generators, as a game calls them.
+#[derive(Clone, Copy)]
+pub struct Generation<'a> {
+    /// What the fakes were made from, `[generators, B, latent]`.
+    pub latents: &'a Tensor,
+    /// Makes `[generators, B, ...]` samples of such latents.
+    pub generate: &'a dyn Fn(&Tensor) -> Tensor,
 }
 
 /// A batch of real samples, a batch of fakes, and the critic. Each score is computed once, when first asked for.
 pub struct Game<'a> {
-    judge: &'a dyn Judge,
+    scorer: &'a dyn Scorer,
+    generation: Option<Generation<'a>>,
     turn: Turn,
     /// Real, fake and, if there is one, the labelled batch.
-    sides: Vec<Side>,
+    batches: Vec<Batch>,
     random: &'a RandomSource,
 }
 
@@ -101,58 +84,115 @@ const LABELLED: usize = 2;
 
 impl<'a> Game<'a> {
     /// A game between `real`, `[B, ...]`, and `fake`, `[generators, B, ...]`.
-    pub fn new(judge: &'a dyn Judge, turn: Turn, real: Samples, fake: Samples, random: &'a RandomSource) -> Self {
-        let fake = if turn == Turn::Generator { fake.apart() } else { fake };
-        Self { judge, turn, sides: Vec::new(), random }.with(real).with(fake)
+    pub fn new(scorer: &'a dyn Scorer, turn: Turn, real: Samples, fake: Samples, random: &'a RandomSource) -> Self {
+        let game = Self { scorer, generation: None, turn, batches: Vec::new(), random };
+        let fake = game.placed(fake);
+        game.with(real).with(fake)
     }
 
     /// Adds the labelled batch.
-    pub(crate) fn with(mut self, samples: Samples) -> Self {
-        self.sides.push(Side { samples, verdict: OnceCell::new(), gradient: OnceCell::new() });
+    pub fn with(mut self, samples: Samples) -> Self {
+        self.batches.push(Batch { samples, output: OnceCell::new(), gradient: OnceCell::new() });
         self
+    }
+
+    /// Adds the generators that made the fakes.
+    pub fn generated_by(self, generation: Generation<'a>) -> Self {
+        Self { generation: Some(generation), ..self }
+    }
+
+    /// The same game before any score was computed, with another scorer, and with `change` made to each batch.
+    pub fn altered<'b>(&'b self, scorer: &'b dyn Scorer, change: impl Fn(&Samples) -> Samples) -> Game<'b> {
+        let empty =
+            Game { scorer, generation: self.generation, turn: self.turn, batches: Vec::new(), random: self.random };
+        self.batches.iter().fold(empty, |game, batch| game.with(change(&batch.samples)))
+    }
+
+    /// The critics.
+    pub fn scorer(&self) -> &dyn Scorer {
+        self.scorer
     }
 
     /// The real samples.
     pub fn real(&self) -> &Samples {
-        &self.sides[REAL].samples
+        &self.batches[REAL].samples
     }
 
     /// The generated samples.
     pub fn fake(&self) -> &Samples {
-        &self.sides[FAKE].samples
+        &self.batches[FAKE].samples
+    }
+
+    /// The labelled batch, on the critic's turn of a run that has one.
+    pub fn labelled(&self) -> Option<&Samples> {
+        self.batches.get(LABELLED).map(|batch| &batch.samples)
     }
 
     /// The critic's raw score of each real sample.
     pub fn real_scores(&self) -> Value {
-        self.verdict(REAL).score.clone()
+        self.real_output().score.clone()
     }
 
     /// The critic's raw score of each generated sample.
     pub fn fake_scores(&self) -> Value {
-        self.verdict(FAKE).score.clone()
+        self.fake_output().score.clone()
     }
 
     /// The critic's raw score of any samples.
     pub fn scores(&self, samples: &Samples) -> Value {
-        self.judge.judge(&[samples], false).remove(0).score
+        self.output(samples).score
+    }
+
+    /// The critic's features, outputs and logits of the real samples.
+    pub fn real_output(&self) -> &Output {
+        self.output_of_batch(REAL)
+    }
+
+    /// Those of the generated samples.
+    pub fn fake_output(&self) -> &Output {
+        self.output_of_batch(FAKE)
+    }
+
+    /// Those of the [labelled](Game::labelled) batch.
+    pub fn labelled_output(&self) -> &Output {
+        self.output_of_batch(LABELLED)
+    }
+
+    /// Those of any samples, from a pass of their own, with fresh noise and augmentation.
+    pub fn output(&self, samples: &Samples) -> Output {
+        self.scorer.score(&[samples], false).remove(0)
     }
 
     /// The gradient of each sample's score with respect to that sample, which the loss can differentiate again.
     ///
     /// Asking for that of [`Game::real`] or [`Game::fake`] before their scores saves a pass.
     pub fn gradient(&self, samples: &Samples) -> Samples {
-        match self.sides.iter().position(|side| std::ptr::eq(&side.samples, samples)) {
-            None => self.differentiate(samples, false).1,
-            Some(index) => {
-                let side = &self.sides[index];
-                let gradient = side.gradient.get_or_init(|| {
-                    let (verdict, gradient) = self.differentiate(samples, index == REAL);
-                    side.verdict.get_or_init(|| verdict);
-                    gradient
-                });
-                gradient.clone()
-            }
-        }
+        let score = |output: &Output| output.constrained.as_ref().unwrap_or(&output.score).clone();
+        let Some(index) = self.batches.iter().position(|batch| std::ptr::eq(&batch.samples, samples)) else {
+            return self.gradient_of(samples, score);
+        };
+        let batch = &self.batches[index];
+        let gradient = batch.gradient.get_or_init(|| {
+            let (output, gradient) = self.differentiate(samples, index == REAL, score);
+            batch.output.get_or_init(|| output);
+            gradient
+        });
+        gradient.clone()
+    }
+
+    /// As [`Game::gradient`], for any `function` of each sample's output in place of its score.
+    pub fn gradient_of(&self, samples: &Samples, function: impl FnOnce(&Output) -> Value) -> Samples {
+        self.differentiate(samples, false, function).1
+    }
+
+    /// What the fakes were made from.
+    pub fn latents(&self) -> Samples {
+        self.placed(Samples::batches(self.generation().latents, None))
+    }
+
+    /// The samples of `latents`, which have the shape of [`Game::latents`], from a pass of their own.
+    pub fn generate(&self, latents: &Samples) -> Samples {
+        self.placed(Samples::batches(&(self.generation().generate)(&latents.tensor().flatten(0, 2)), None))
     }
 
     /// A point drawn uniformly on the line from each real sample to the fake that it is paired with.
@@ -170,51 +210,43 @@ impl<'a> Game<'a> {
         self.random
     }
 
-    /// The cross-entropy of the labelled batch on the critic's turn, and of the fakes' classes on the generator's.
-    pub(crate) fn cross_entropy(&self) -> Value {
-        let index = if self.turn == Turn::Critic { LABELLED } else { FAKE };
-        self.verdict(index).cross_entropy(self.sides[index].samples.classes().expect("these samples have classes"))
+    fn generation(&self) -> Generation<'a> {
+        self.generation.expect("a game between two fixed sets has no generator")
     }
 
-    /// The cross-entropy of the real batch, if it had these one-hot classes.
-    pub(crate) fn real_cross_entropy(&self, classes: &Tensor) -> Value {
-        self.verdict(REAL).cross_entropy(classes)
+    /// Puts the generators on the axis that they have on this turn.
+    fn placed(&self, samples: Samples) -> Samples {
+        if self.turn == Turn::Generator { samples.apart() } else { samples }
     }
 
-    /// The mutual information between the classes that two passes give each real sample. The passes differ by their
-    /// noise and augmentation.
-    pub(crate) fn agreement(&self) -> Value {
-        let again = self.judge.judge(&[self.real()], false).remove(0);
-        let [first, second] = [self.verdict(REAL), &again].map(Verdict::probabilities);
-        let pairs = first.transpose(-1, -2).matmul(&second);
-        let joint = (&pairs + pairs.transpose(-1, -2)) / (2 * self.real().axes()[3]) + 1e-9;
-        let independent = joint.sum_dim_intlist(-1, true, None) * joint.sum_dim_intlist(-2, true, None);
-        Value::new((&joint * (&joint / independent).log()).flatten(3, 4).sum_dim_intlist(3, true, None))
-    }
-
-    fn verdict(&self, index: usize) -> &Verdict {
-        if self.sides[index].verdict.get().is_none() {
-            // A critic's loss needs every side, so they share a pass. A generator's seldom needs the real one.
+    fn output_of_batch(&self, index: usize) -> &Output {
+        if self.batches[index].output.get().is_none() {
+            // A critic's loss needs every batch, so they share a pass. A generator's seldom needs the real one.
             let due = |&other: &usize| other == index || self.turn == Turn::Critic;
-            let unscored = |&other: &usize| self.sides[other].verdict.get().is_none();
-            let indices: Vec<usize> = (0..self.sides.len()).filter(due).filter(unscored).collect();
-            let sets: Vec<&Samples> = indices.iter().map(|&other| &self.sides[other].samples).collect();
-            for (&other, verdict) in indices.iter().zip(self.judge.judge(&sets, indices[0] == REAL)) {
-                self.sides[other].verdict.get_or_init(|| verdict);
+            let unscored = |&other: &usize| self.batches[other].output.get().is_none();
+            let indices: Vec<usize> = (0..self.batches.len()).filter(due).filter(unscored).collect();
+            let sets: Vec<&Samples> = indices.iter().map(|&other| &self.batches[other].samples).collect();
+            for (&other, output) in indices.iter().zip(self.scorer.score(&sets, indices[0] == REAL)) {
+                self.batches[other].output.get_or_init(|| output);
             }
         }
-        self.sides[index].verdict.get().expect("it was just scored")
+        self.batches[index].output.get().expect("it was just scored")
     }
 
-    fn differentiate(&self, samples: &Samples, real: bool) -> (Verdict, Samples) {
+    fn differentiate(
+        &self,
+        samples: &Samples,
+        real: bool,
+        function: impl FnOnce(&Output) -> Value,
+    ) -> (Output, Samples) {
         // Each critic gets its own input, or their gradients would add up.
         let input = samples.map(|tensor| {
-            let own = tensor.expand([&[self.judge.chains()], &tensor.size()[1..]].concat(), false);
+            let own = tensor.expand([&[self.scorer.chains()], &tensor.size()[1..]].concat(), false);
             if own.requires_grad() { own } else { own.detach().set_requires_grad(true) }
         });
-        let verdict = self.judge.judge(&[&input], real).remove(0);
-        let total = verdict.constrained.as_ref().unwrap_or(&verdict.score).tensor().sum(None);
+        let output = self.scorer.score(&[&input], real).remove(0);
+        let total = function(&output).tensor().sum(None);
         let gradient = input.map(|tensor| Tensor::run_backward(&[&total], &[tensor], true, true).remove(0));
-        (verdict, gradient)
+        (output, gradient)
     }
 }

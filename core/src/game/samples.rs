@@ -1,10 +1,12 @@
 //! The inputs of a critic.
 
-use tch::Tensor;
+use std::ops::Sub;
+
+use tch::{Kind, Tensor};
 
 use super::Value;
 
-/// Samples, or a gradient with respect to them: the [four axes](super) of a game, then those of a sample.
+/// Samples, or any other array for each sample, such as its features or a gradient: the [four axes](super) of a game, then those of a sample.
 #[derive(Debug)]
 pub struct Samples {
     tensor: Tensor,
@@ -12,6 +14,12 @@ pub struct Samples {
 }
 
 impl Samples {
+    /// Wraps a tensor that starts with the four axes.
+    pub fn new(tensor: Tensor) -> Self {
+        assert!(tensor.dim() > 4, "samples have more than four axes, and these have shape {:?}", tensor.size());
+        Self { tensor, classes: None }
+    }
+
     /// One batch, `[B, ...]`, with its one-hot classes, `[B, K]`.
     pub fn batch(samples: &Tensor, classes: Option<&Tensor>) -> Self {
         Self::lifted(samples, classes, &[1, 1, 1])
@@ -32,7 +40,7 @@ impl Samples {
         if self.axes()[2] == 1 {
             return self;
         }
-        Self { tensor: self.tensor.transpose(1, 2), classes: self.classes.map(|classes| classes.transpose(1, 2)) }
+        self.rearrange(|tensor| tensor.transpose(1, 2))
     }
 
     /// The tensor underneath.
@@ -53,6 +61,21 @@ impl Samples {
     /// Applies any tensor operation that keeps the axes.
     pub fn map(&self, operation: impl FnOnce(&Tensor) -> Tensor) -> Self {
         Self { tensor: operation(&self.tensor), classes: self.classes.as_ref().map(Tensor::shallow_clone) }
+    }
+
+    /// Applies an operation on the four axes to the samples and to their classes alike.
+    pub fn rearrange(&self, operation: impl Fn(&Tensor) -> Tensor) -> Self {
+        Self { tensor: operation(&self.tensor), classes: self.classes.as_ref().map(&operation) }
+    }
+
+    /// The mean over the batch.
+    pub fn mean(&self) -> Self {
+        Self::new(self.tensor.mean_dim([2, 3].as_slice(), true, Kind::Float))
+    }
+
+    /// Each sample's inner product with its counterpart in `other`.
+    pub fn dot(&self, other: &Samples) -> Value {
+        Value::new((&self.tensor * &other.tensor).flatten(4, -1).sum_dim_intlist(4, false, None))
     }
 
     /// `self + weight × (other - self)`, with one weight for each whole sample.
@@ -77,4 +100,18 @@ impl Clone for Samples {
     fn clone(&self) -> Self {
         self.map(Tensor::shallow_clone)
     }
+}
+
+impl Sub for &Samples {
+    type Output = Samples;
+
+    fn sub(self, other: &Samples) -> Samples {
+        Samples::new(&self.tensor - &other.tensor)
+    }
+}
+
+/// Class indices as f32 one-hot rows.
+pub fn one_hot(labels: &Tensor, classes: i64) -> Tensor {
+    // libtorch's own reads the labels back to check them, which a graph cannot.
+    labels.unsqueeze(-1).eq_tensor(&Tensor::arange(classes, (Kind::Int64, labels.device()))).to_kind(Kind::Float)
 }

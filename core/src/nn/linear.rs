@@ -26,6 +26,11 @@ impl Linear {
         }
     }
 
+    /// `W`, as the pass uses it.
+    pub fn weight(&self, pass: &Pass) -> Tensor {
+        self.weight.get(pass)
+    }
+
     /// From `[N, inputs]` to `[N, outputs]`.
     pub fn forward(&self, pass: &Pass, x: &Tensor) -> Tensor {
         let bias = self.bias.map(|bias| pass.cast(pass.param(bias)));

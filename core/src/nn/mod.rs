@@ -21,7 +21,7 @@ pub use norm::{Norm, NormKind};
 pub use pass::{Mode, Pass};
 use tch::Tensor;
 
-/// `max(x, 0)`, which may be written over `x`.
+/// `max(x, 0)`, which is written over `x` if no other tensor shares its memory.
 pub fn relu(x: Tensor) -> Tensor {
     leaky_relu(x, 0.0)
 }

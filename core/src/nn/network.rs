@@ -92,6 +92,17 @@ impl Network {
         (0..outputs[0].len()).map(stack).collect()
     }
 
+    /// What `read` makes of each chain's weights, as `[chains, ...]`.
+    pub fn read(&self, mode: Mode, read: impl Fn(&Pass) -> Tensor) -> Tensor {
+        let of = |views: &Views| {
+            read(&Pass { mode, classes: None, params: &views.params, buffers: &views.buffers, interleaving: None })
+        };
+        match &self.views[..] {
+            [stacked] if self.chains > 1 => of(stacked),
+            each => Tensor::stack(&each.iter().map(of).collect::<Vec<_>>(), 0),
+        }
+    }
+
     fn interleaving(&self, mode: Mode) -> Option<Interleaving> {
         let batches = if self.layout.has_batch_norm && mode.training.is_some() { mode.batches } else { 1 };
         let gains = self.chains > 1 || batches > FEW_BATCHES;

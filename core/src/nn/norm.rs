@@ -27,7 +27,7 @@ choices! {
 
 impl NormKind {
     /// Whether a sample's output depends on the rest of its batch.
-    pub fn couples_batch(self) -> bool {
+    pub fn uses_batch_statistics(self) -> bool {
         matches!(self, NormKind::Batch | NormKind::ConditionalBatch)
     }
 }
@@ -48,20 +48,15 @@ impl Norm {
             return Self { kind, affine: None, running: None };
         }
         layout.stackable = false;
-        layout.has_batch_norm |= kind.couples_batch();
+        layout.has_batch_norm |= kind.uses_batch_statistics();
         let shape = if kind == NormKind::ConditionalBatch { vec![layout.classes, channels] } else { vec![channels] };
         let affine = [("scale", 1.0), ("bias", 0.0)]
             .map(|(part, value)| layout.param(&format!("{name}.{part}"), &shape, Init::Constant(value)));
-        let running = kind.couples_batch().then(|| {
+        let running = kind.uses_batch_statistics().then(|| {
             [("mean", 0.0), ("variance", 1.0)]
                 .map(|(part, value)| layout.buffer(&format!("{name}.{part}"), &[channels], Init::Constant(value)))
         });
         Self { kind, affine: Some(affine), running }
-    }
-
-    /// Whether it hands back its input itself.
-    pub fn is_identity(&self) -> bool {
-        self.affine.is_none()
     }
 
     /// Normalises `[N, C]` or `[N, C, H, W]`.

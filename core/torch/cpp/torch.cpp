@@ -22,6 +22,8 @@ struct RustDerivative : torch::autograd::Node {
   void *closure;
   Backward backward;
   Release release;
+  // Each input's count of changes in place, and what it was when the input was saved.
+  std::vector<std::pair<c10::VariableVersion, uint32_t>> versions;
 
   RustDerivative(void *closure, Backward backward, Release release)
       : closure(closure), backward(backward), release(release) {}
@@ -31,6 +33,8 @@ struct RustDerivative : torch::autograd::Node {
     const size_t count = num_outputs();
     torch::autograd::variable_list results(count);
     if (!gradients[0].defined()) return results;
+    for (const auto &[version, saved] : versions)
+      TORCH_CHECK(version.current_version() == saved, "a layer's input was changed in place before its gradient was taken");
     c10::SmallVector<bool, 4> wanted(count);
     c10::SmallVector<at::Tensor *, 4> slots(count);
     for (size_t i = 0; i < count; i++) {
@@ -76,6 +80,8 @@ char *gz_set_derivative(const at::Tensor *output, const at::Tensor *const *input
                                                 torch::autograd::deleteNode);
     torch::autograd::variable_list variables;
     for (size_t i = 0; i < count; i++) variables.push_back(*inputs[i]);
+    for (const auto &variable : variables)
+      node->versions.emplace_back(variable.unsafeGetTensorImpl()->version_counter(), variable._version());
     node->set_next_edges(torch::autograd::collect_next_edges(variables));
     torch::autograd::set_history(*output, node);
   });
@@ -115,9 +121,15 @@ char *gz_in_parallel(size_t count, const void *work, void (*call)(const void *wo
   });
 }
 
-// Writing over a view costs its gradient two more kernels, which matter more to a GPU than the memory does.
-char *gz_leaky_relu(at::Tensor *tensor, double slope) {
-  return guarded([&] { *tensor = tensor->is_cuda() ? at::leaky_relu(*tensor, slope) : at::leaky_relu_(*tensor, slope); });
+uint64_t gz_digest(const char *bytes, size_t length) { return std::hash<std::string_view>()({bytes, length}); }
+
+char *gz_leaky_relu(const at::Tensor *input, double slope, at::Tensor *result) {
+  return guarded([&] {
+    // Writing over a view costs its gradient two more kernels, which matter more to a GPU than the memory does.
+    const bool is_spare = input->use_count() == 1 && input->storage().use_count() == 1 && !input->is_cuda();
+    *result = is_spare ? input->detach() : at::leaky_relu(input->detach(), slope);
+    if (is_spare) at::leaky_relu_(*result, slope);
+  });
 }
 
 char *gz_standardize_backward(const at::Tensor *gradient, const at::Tensor *input, const at::Tensor *mean,

@@ -2,9 +2,10 @@
 
 use tch::{Device, Kind, Tensor};
 
+use crate::ffi;
 use crate::product::{Product, Start};
 use crate::tape::replayable;
-use crate::{ffi, with_derivative};
+use crate::with_derivative;
 
 /// `x W + b`, for `[N, inputs]`, `[inputs, outputs]` and `[1, outputs]`, or for a stack of each.
 pub fn affine(x: &Tensor, weight: &Tensor, bias: Option<&Tensor>) -> Tensor {

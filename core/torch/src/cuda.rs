@@ -4,7 +4,8 @@ use std::ffi::c_void;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::ptr;
 
-use crate::{RandomSource, ffi};
+use crate::RandomSource;
+use crate::ffi;
 
 /// Forbids TF32, which libtorch allows cuDNN unless told otherwise.
 pub fn forbid_tf32() {

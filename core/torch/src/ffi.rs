@@ -29,7 +29,8 @@ unsafe extern "C" {
         call: extern "C" fn(*const c_void, usize, usize),
     ) -> Status;
     pub fn gz_measure_allocations(divisor: i64, work: *mut c_void, call: extern "C" fn(*mut c_void), peaks: *mut i64);
-    pub fn gz_leaky_relu(tensor: *mut C_tensor, slope: f64) -> Status;
+    pub fn gz_digest(bytes: *const c_void, length: usize) -> u64;
+    pub fn gz_leaky_relu(input: *const C_tensor, slope: f64, result: *mut C_tensor) -> Status;
     pub fn gz_standardize_backward(
         gradient: *const C_tensor,
         input: *const C_tensor,

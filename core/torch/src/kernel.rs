@@ -1,9 +1,12 @@
 //! What a CPU kernel written in Rust needs: libtorch's threads, and the widest vector registers.
 
+use std::any::Any;
 use std::ffi::c_void;
 use std::marker::PhantomData;
 use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::slice;
+use std::sync::{Mutex, PoisonError};
 
 use tch::{Device, Kind, Tensor};
 
@@ -26,15 +29,25 @@ pub fn vectorised<R>(work: impl FnOnce() -> R) -> R {
 
 /// Shares `0..count` among libtorch's threads. A second pool would fight them for the cores, since they wait by spinning.
 pub fn in_parallel<F: Fn(Range<usize>) + Sync>(count: usize, work: F) {
-    extern "C" fn call<F: Fn(Range<usize>)>(work: *const c_void, start: usize, end: usize) {
-        // SAFETY: this is the `work` below, which outlives the call.
-        unsafe { (*work.cast::<F>())(start..end) }
+    /// The work, and a panic that a share of it met. That must not unwind through C++.
+    type Job<F> = (F, Mutex<Option<Box<dyn Any + Send>>>);
+
+    extern "C" fn call<F: Fn(Range<usize>)>(job: *const c_void, start: usize, end: usize) {
+        // SAFETY: this is the `job` below, which outlives the call.
+        let (work, panic) = unsafe { &*job.cast::<Job<F>>() };
+        if let Err(payload) = catch_unwind(AssertUnwindSafe(|| work(start..end))) {
+            *panic.lock().unwrap_or_else(PoisonError::into_inner) = Some(payload);
+        }
     }
     if count == 1 {
         return work(0..1);
     }
-    // SAFETY: `call` is made for the type of `work`.
-    ffi::check(unsafe { ffi::gz_in_parallel(count, (&raw const work).cast(), call::<F>) });
+    let job: Job<F> = (work, Mutex::default());
+    // SAFETY: `call` is made for the type of `job`.
+    ffi::check(unsafe { ffi::gz_in_parallel(count, (&raw const job).cast(), call::<F>) });
+    if let Some(payload) = job.1.into_inner().unwrap_or_else(PoisonError::into_inner) {
+        resume_unwind(payload);
+    }
 }
 
 /// The elements of a contiguous f32 tensor on the CPU, for threads that each write to their own places.
@@ -69,6 +82,9 @@ impl<'a> Shared<'a> {
     /// Nothing may write to these elements meanwhile.
     pub unsafe fn read(self, start: usize, length: usize) -> &'a [f32] {
         assert!(start + length <= self.length);
+        if length == 0 {
+            return &[];
+        }
         // SAFETY: they are in bounds, and do not change.
         unsafe { slice::from_raw_parts(self.start.add(start), length) }
     }

@@ -10,9 +10,10 @@ use tch::kind::Element;
 use tch::{Device, Tensor};
 use torch_sys::C_tensor;
 
+use crate::ffi;
+use crate::gaussian;
 use crate::memory::with_elements_mut;
 use crate::tape::replayable;
-use crate::{ffi, gaussian};
 
 const NO_PANIC: &str = "drawing does not panic";
 

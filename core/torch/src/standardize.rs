@@ -2,7 +2,8 @@
 
 use tch::Tensor;
 
-use crate::{ffi, with_derivative};
+use crate::ffi;
+use crate::with_derivative;
 
 /// `y = (x − mean) r` for each row of `[N, M]`, where `r = 1/√(variance + epsilon)`. It has no third derivative.
 pub fn standardize(x: &Tensor, epsilon: f64) -> Tensor {

@@ -11,7 +11,8 @@ use std::ops::ControlFlow;
 
 use ganzoo_core::data::{DataSpec, Dataset, Split};
 use ganzoo_core::prelude::*;
-use ganzoo_core::spec::{FilePath, nearest};
+use ganzoo_core::spec::FilePath;
+use ganzoo_core::spec::nearest;
 use number::Decimal;
 pub use number::is_missing;
 use outline::Outline;

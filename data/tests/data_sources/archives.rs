@@ -6,8 +6,10 @@ use std::sync::LazyLock;
 use ganzoo_core::serde_json::json;
 use proptest::prelude::*;
 
+use crate::Scratch;
+use crate::assert_refused;
 use crate::fuzz::{check, damage, damaged, seeded};
-use crate::{Scratch, assert_refused, load};
+use crate::load;
 
 #[test]
 fn an_archive_with_a_path_outside_itself_is_refused() {

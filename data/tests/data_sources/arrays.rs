@@ -9,7 +9,11 @@ use ganzoo_core::tch::{Kind, Tensor};
 use ganzoo_core::units::numbers;
 use ganzoo_data::{open, write_npy};
 
-use crate::{Scratch, assert_noted, assert_refused, labels, load};
+use crate::Scratch;
+use crate::assert_noted;
+use crate::assert_refused;
+use crate::labels;
+use crate::load;
 
 pub fn idx(shape: &[u32], content: &[u8]) -> Vec<u8> {
     let sizes: Vec<u8> = shape.iter().flat_map(|size| size.to_be_bytes()).collect();

@@ -5,7 +5,10 @@ use ganzoo_core::data::Dataset;
 use ganzoo_core::serde_json::{Value, json};
 use ganzoo_core::units::numbers;
 
-use crate::{Scratch, assert_refused, labels, load};
+use crate::Scratch;
+use crate::assert_refused;
+use crate::labels;
+use crate::load;
 
 fn read(text: impl AsRef<[u8]>, mut options: Value) -> Result<Dataset> {
     let folder = Scratch::new();

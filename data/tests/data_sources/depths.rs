@@ -3,7 +3,11 @@
 use ganzoo_core::data::{Dataset, Shape};
 use ganzoo_core::serde_json::{Value, json};
 
-use crate::{Scratch, assert_noted, assert_refused, load, pixel_gap};
+use crate::Scratch;
+use crate::assert_noted;
+use crate::assert_refused;
+use crate::load;
+use crate::pixel_gap;
 
 const WRITERS: &str = "import tifffile
 def folder(name, images, ending='tif', **how):

@@ -8,8 +8,9 @@ use std::thread::{self, JoinHandle};
 use ganzoo_data::Published;
 use ganzoo_download::{Checksum, fetch};
 
+use crate::Scratch;
 use crate::arrays::gzip;
-use crate::{Scratch, assert_refused};
+use crate::assert_refused;
 
 /// The digests of `abc`, from RFC 1321 and FIPS 180.
 const MD5: &str = "900150983cd24fb0d6963f7d28e17f72";

@@ -8,7 +8,11 @@ use ganzoo_core::serde_json::json;
 use ganzoo_data::open;
 use image::{GrayImage, ImageFormat, Luma};
 
-use crate::{Scratch, assert_noted, assert_refused, labels, load};
+use crate::Scratch;
+use crate::assert_noted;
+use crate::assert_refused;
+use crate::labels;
+use crate::load;
 
 /// A folder of 8 × 8 images, each as bright as its place in `names`.
 fn folder(names: &str) -> Scratch {

@@ -2,7 +2,10 @@
 
 use ganzoo_core::serde_json::json;
 
-use crate::{Scratch, assert_noted, labels, load};
+use crate::Scratch;
+use crate::assert_noted;
+use crate::labels;
+use crate::load;
 
 #[test]
 fn stylegans_shards_are_not_classes_in_a_folder_or_in_a_zip() {

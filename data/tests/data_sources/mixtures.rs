@@ -2,7 +2,9 @@ use ganzoo_core::serde_json::json;
 use ganzoo_core::tch::{Kind, Tensor};
 use ganzoo_core::units::numbers;
 
-use crate::{assert_refused, labels, load};
+use crate::assert_refused;
+use crate::labels;
+use crate::load;
 
 #[test]
 fn real_samples_are_of_high_quality_as_often_as_a_gaussian_allows() {

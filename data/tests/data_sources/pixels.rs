@@ -5,7 +5,10 @@ use ganzoo_core::serde_json::json;
 use ganzoo_core::tch::{Kind, Tensor};
 use ganzoo_data::open;
 
-use crate::{Scratch, assert_noted, assert_refused, load};
+use crate::Scratch;
+use crate::assert_noted;
+use crate::assert_refused;
+use crate::load;
 
 /// A Python function that makes a smooth picture with no symmetry.
 const PHOTO: &str = "

@@ -4,7 +4,11 @@ use ganzoo_core::serde_json::{Value, json};
 use ganzoo_core::units::numbers;
 use proptest::prelude::*;
 
-use crate::{Scratch, assert_noted, assert_refused, labels, load};
+use crate::Scratch;
+use crate::assert_noted;
+use crate::assert_refused;
+use crate::labels;
+use crate::load;
 
 fn read_with(text: impl AsRef<[u8]>, mut options: Value) -> Result<Dataset> {
     let folder = Scratch::new();

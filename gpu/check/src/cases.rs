@@ -5,7 +5,8 @@ use std::path::Path;
 use ganzoo_core::anyhow::Result;
 use ganzoo_core::data::Dataset;
 use ganzoo_core::registry::{self, Entry, Kind};
-use ganzoo_core::spec::{Draft, Spec};
+use ganzoo_engine::spec::Draft;
+use ganzoo_engine::spec::Spec;
 
 use crate::fixtures;
 

@@ -5,9 +5,9 @@ use std::{env, fs};
 
 use clap::CommandFactory;
 use ganzoo_core::anyhow::{Context, Result, bail, ensure};
-use ganzoo_core::checkpoint::load_tensors;
 use ganzoo_core::registry::{self, Kind};
 use ganzoo_core::tch::{CModule, Cuda, Device, Tensor};
+use ganzoo_core::tensor_file::load_tensors;
 use serde_json::{Value, json};
 
 use crate::fixtures::Fixtures;
@@ -47,7 +47,7 @@ pub fn check(table: &mut Table, fixtures: &Fixtures) {
 pub fn check_data(table: &mut Table, fixtures: &Fixtures) {
     for entry in registry::entries(Kind::Data) {
         table.run("data", entry.name, || {
-            let schema = (entry.describe)();
+            let schema = entry.describe();
             ensure!(
                 schema["properties"].get("mirror").is_none(),
                 Skipped("it is a download, in a format that is checked".into())
@@ -55,7 +55,7 @@ pub fn check_data(table: &mut Table, fixtures: &Fixtures) {
             let options = Fixtures::DATA.map(|file| json!({"path": fixtures.path(file)}));
             let loads = |block: &Value| {
                 let draft =
-                    ganzoo_core::spec::Draft::parse(&json!({"data": block}).to_string(), "check", fixtures.folder());
+                    ganzoo_engine::spec::Draft::parse(&json!({"data": block}).to_string(), "check", fixtures.folder());
                 draft.and_then(|draft| draft.data()?.load()).is_ok()
             };
             let mut blocks = [json!({})].into_iter().chain(options).map(|mut block| {

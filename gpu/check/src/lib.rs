@@ -13,9 +13,9 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use clap::Parser;
-use ganzoo_cli::failure;
 use ganzoo_core::anyhow::{Result, ensure};
-use ganzoo_core::device;
+use ganzoo_engine::device;
+use ganzoo_engine::failure;
 
 use self::fixtures::Fixtures;
 use self::table::Table;
@@ -39,12 +39,12 @@ pub fn main() -> ExitCode {
     if std::env::args_os().nth(1).is_none_or(|command| command != "agree") {
         return ganzoo::main();
     }
-    failure::exit_code(|| agree(Args::parse_from(std::env::args_os().skip(1))))
+    ganzoo_cli::exit_code(|| agree(Args::parse_from(std::env::args_os().skip(1))))
 }
 
 fn agree(Args { words, seconds, weights }: Args) -> Result<()> {
     ganzoo_core::torch::forbid_tf32();
-    device::use_threads(1);
+    ganzoo_core::threads::use_threads(1);
     let (gpu, fixtures) = (device::choose("cuda")?, Fixtures::write()?);
     let mut table = Table::new(words, Duration::from_secs(seconds));
     training::check(&mut table, gpu);

@@ -4,10 +4,12 @@ use std::path::Path;
 
 use ganzoo_core::anyhow::{Context, Result, bail};
 use ganzoo_core::data::Dataset;
-use ganzoo_core::eval::{self, EvalSpec, Evaluator, Unavailable};
+use ganzoo_core::eval::Unavailable;
 use ganzoo_core::registry::{self, Kind};
-use ganzoo_core::spec::Draft;
 use ganzoo_core::tch::Device;
+use ganzoo_engine::evaluator::{self, Evaluator};
+use ganzoo_engine::spec::Draft;
+use ganzoo_engine::spec::EvalSpec;
 use serde_json::{Value, json};
 
 use crate::fixtures;
@@ -41,7 +43,7 @@ pub fn check_metrics(table: &mut Table, gpu: Device) {
             for (real, fake, features) in settings()? {
                 let spec =
                     spec(json!({"metrics": [metric.name], "features": features, "samples": fake.train.count()}))?;
-                if eval::check(&spec, &real).is_ok() {
+                if evaluator::check(&spec, &real).is_ok() {
                     let score = |device| -> Result<Value> {
                         let evaluator = Evaluator::new(&spec, &real, device)?;
                         evaluator.floor()?;

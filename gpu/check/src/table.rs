@@ -3,9 +3,9 @@
 use std::fmt;
 use std::time::{Duration, Instant};
 
-use ganzoo_cli::failure::{catching, describe};
 use ganzoo_core::anyhow::{Result, ensure};
 use ganzoo_core::tch::{Device, Kind, Tensor};
+use ganzoo_engine::failure::{catching, describe};
 
 /// Failures beyond these are only counted.
 const MOST_LISTED: usize = 20;

@@ -2,7 +2,7 @@
 
 use ganzoo_core::anyhow::{Result, ensure};
 use ganzoo_core::tch::{Device, Tensor};
-use ganzoo_core::train::{Gan, Trainer};
+use ganzoo_engine::train::{Gan, Trainer};
 
 use crate::cases::{self, Case};
 use crate::table::{Table, gap};

@@ -1,8 +1,11 @@
 use ganzoo_core::data::{Dataset, fingerprint};
-use ganzoo_core::device::use_threads;
-use ganzoo_core::eval::{Classes, Extractor, FeaturesSpec, cache};
+use ganzoo_core::eval::Classes;
+use ganzoo_core::eval::Extractor;
+use ganzoo_core::eval::FeaturesSpec;
+use ganzoo_core::eval::cache;
 use ganzoo_core::random::stream;
 use ganzoo_core::tch::{self, COptimizer, Reduction};
+use ganzoo_core::threads::use_threads;
 
 use super::small_network::SmallNetwork;
 use super::{has_classes, require_images};

@@ -1,7 +1,10 @@
 //! Features for vectors.
 
 use ganzoo_core::data::Dataset;
-use ganzoo_core::eval::{Classes, Extractor, FeaturesSpec, Provenance};
+use ganzoo_core::eval::Classes;
+use ganzoo_core::eval::Extractor;
+use ganzoo_core::eval::FeaturesSpec;
+use ganzoo_core::eval::Provenance;
 use ganzoo_core::units::Units;
 
 use crate::prelude::*;

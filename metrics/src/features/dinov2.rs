@@ -1,5 +1,7 @@
 use ganzoo_core::data::Dataset;
-use ganzoo_core::eval::{Extractor, FeaturesSpec, Provenance};
+use ganzoo_core::eval::Extractor;
+use ganzoo_core::eval::FeaturesSpec;
+use ganzoo_core::eval::Provenance;
 use ganzoo_download::hub::Weights;
 
 use super::vision_transformer::{PATCH, VisionTransformer};

@@ -2,7 +2,9 @@ use std::path::Path;
 use std::sync::Once;
 
 use ganzoo_core::data::Dataset;
-use ganzoo_core::eval::{Classes, Extractor, FeaturesSpec};
+use ganzoo_core::eval::Classes;
+use ganzoo_core::eval::Extractor;
+use ganzoo_core::eval::FeaturesSpec;
 use ganzoo_core::spec::FilePath;
 use ganzoo_download::hub::Weights;
 

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use ganzoo_core::data::fingerprint;
-use ganzoo_core::eval::{Extractor, Provenance};
+use ganzoo_core::eval::Extractor;
+use ganzoo_core::eval::Provenance;
 
 use super::planes;
 use crate::prelude::*;
@@ -60,8 +61,11 @@ impl Inception {
             fingerprint: fingerprint(stored.values()),
         };
         // A pass over the smallest image that fits proves that every layer is there, in a shape that joins up.
-        let trial = network.forward(Tensor::zeros([1, 3, 75, 75], (Kind::Float, device)))?;
-        ensure!(trial.size() == [1, FEATURES] && number(trial.sum(None)).is_finite(), "its layers give no features");
+        let evaluation = network.forward(Tensor::zeros([1, 3, 75, 75], (Kind::Float, device)))?;
+        ensure!(
+            evaluation.size() == [1, FEATURES] && number(evaluation.sum(None)).is_finite(),
+            "its layers give no features"
+        );
         Ok(network)
     }
 

@@ -1,7 +1,8 @@
 //! Three convolutions and a hidden layer: cheap enough to apply at every evaluation.
 
 use ganzoo_core::data::{Shape, fingerprint};
-use ganzoo_core::eval::{Extractor, Provenance};
+use ganzoo_core::eval::Extractor;
+use ganzoo_core::eval::Provenance;
 use ganzoo_core::random::stream;
 
 use super::{shrinking, shrunk};

@@ -1,7 +1,9 @@
 //! Features that need neither labels nor a download.
 
 use ganzoo_core::data::Dataset;
-use ganzoo_core::eval::{Extractor, FeaturesSpec, Provenance};
+use ganzoo_core::eval::Extractor;
+use ganzoo_core::eval::FeaturesSpec;
+use ganzoo_core::eval::Provenance;
 
 use super::small_network::SmallNetwork;
 use super::{require_images, shrinking, shrunk};

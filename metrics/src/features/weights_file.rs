@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use ganzoo_core::checkpoint::load_tensors;
 use ganzoo_core::eval::Unavailable;
+use ganzoo_core::tensor_file::load_tensors;
 use ganzoo_download::hub::Weights;
 use pytorch_reader::{DType, PytorchReader};
 

@@ -2,7 +2,8 @@
 
 use ganzoo_core::tch::{Kind, Tensor};
 
-use crate::{normal, score};
+use crate::normal;
+use crate::score;
 
 fn copied(real: &Tensor, fake: &Tensor) -> f64 {
     score("copied", real, fake)["copied"]

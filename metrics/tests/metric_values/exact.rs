@@ -4,10 +4,17 @@ use std::f64::consts::LN_2;
 use std::sync::Arc;
 
 use ganzoo_core::data::{Dataset, Modes};
-use ganzoo_core::eval::{Direction, Evaluator, check, directions};
+use ganzoo_core::eval::Direction;
 use ganzoo_core::tch::{Device, Tensor};
+use ganzoo_engine::evaluator::Evaluator;
+use ganzoo_engine::evaluator::check;
+use ganzoo_engine::evaluator::directions;
 
-use crate::{assert_close, normal, score, spec, try_score};
+use crate::assert_close;
+use crate::normal;
+use crate::score;
+use crate::spec;
+use crate::try_score;
 
 const ALL: &str = "fid, kid, precision, recall, density, coverage, swd, mmd, js";
 

@@ -12,10 +12,11 @@ use std::process::Command;
 
 use ganzoo_core::anyhow::Result;
 use ganzoo_core::data::Dataset;
-use ganzoo_core::eval::{EvalSpec, Evaluator};
 use ganzoo_core::random::stream;
-use ganzoo_core::spec::Draft;
 use ganzoo_core::tch::{Device, Kind, Tensor};
+use ganzoo_engine::evaluator::Evaluator;
+use ganzoo_engine::spec::Draft;
+use ganzoo_engine::spec::EvalSpec;
 use ganzoo_metrics as _;
 
 type Scores = BTreeMap<String, f64>;
@@ -23,7 +24,7 @@ type Scores = BTreeMap<String, f64>;
 /// The `eval` block with these keys.
 fn spec(keys: &str) -> EvalSpec {
     // Tests already run side by side.
-    ganzoo_core::device::use_threads(1);
+    ganzoo_core::threads::use_threads(1);
     Draft::parse(&format!("eval: {{{keys}}}"), "test", Path::new("")).unwrap().block("eval").unwrap()
 }
 

@@ -3,12 +3,14 @@ use std::fs;
 use std::path::Path;
 
 use ganzoo_core::anyhow::Result;
-use ganzoo_core::checkpoint::{load_tensors, save_tensors};
 use ganzoo_core::data::Dataset;
 use ganzoo_core::eval::Extractor;
 use ganzoo_core::tch::{Device, Kind, Tensor};
+use ganzoo_core::tensor_file::load_tensors;
+use ganzoo_core::tensor_file::save_tensors;
 
-use crate::{python, spec};
+use crate::python;
+use crate::spec;
 
 fn build(features: &str) -> Result<Box<dyn Extractor>> {
     let data = Dataset::new(Tensor::zeros([2, 8, 8, 3], (Kind::Uint8, Device::Cpu)));

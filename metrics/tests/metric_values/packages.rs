@@ -1,9 +1,12 @@
 use std::collections::BTreeMap;
 
-use ganzoo_core::checkpoint::load_tensors;
 use ganzoo_core::serde_json;
+use ganzoo_core::tensor_file::load_tensors;
 
-use crate::{Scores, assert_close, python, score};
+use crate::Scores;
+use crate::assert_close;
+use crate::python;
+use crate::score;
 
 #[test]
 fn scores_agree_with_torch_fidelity_prdc_and_scipy() {

@@ -5,7 +5,9 @@ use ganzoo_core::tch::{Device, Tensor};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use crate::{assert_close, normal, score};
+use crate::assert_close;
+use crate::normal;
+use crate::score;
 
 fn two_sets() -> impl Strategy<Value = (Tensor, Tensor)> {
     (0..1000_u64, 7..60_i64, 7..60_i64, 2..40_i64, 0.5..2.0_f64).prop_map(|(seed, real, fake, width, scale)| {

@@ -30,6 +30,12 @@ plugin! {
     recommends "defaults.yaml"
 }
 
+describe![
+    Logged::new("lambda", "Multiplier λ", "The weight that holds the critic to its constraint. It should level off."),
+    Logged::new("omega", "Constraint Ω", "The size of the critic, which the objective holds near 1."),
+    Logged::new("ipm", "IPM", "The critic's mean score for real samples, less that for generated ones."),
+];
+
 impl ObjectiveSpec for FisherSpec {
     fn build(&self, setup: &Setup) -> Box<dyn Objective> {
         Box::new(Fisher { spec: self.clone(), lambda: setup.variable("lambda", 0.0) })

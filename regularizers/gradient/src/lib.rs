@@ -33,11 +33,11 @@ macro_rules! gradient_penalty {
 }
 
 gradient_penalty! {
-    /// R1 (Mescheder, Geiger and Nowozin, 2018): `(γ/2) mean ‖∇D(real)‖²`, on every critic update.
+    /// R1 (Mescheder, Geiger and Nowozin, 2018): `(γ/2) mean ‖∇D(real)‖²`.
     R1("r1") at real
 }
 
 gradient_penalty! {
-    /// R2 (Mescheder, Geiger and Nowozin, 2018): `(γ/2) mean ‖∇D(fake)‖²`, on every critic update.
+    /// R2 (Mescheder, Geiger and Nowozin, 2018): `(γ/2) mean ‖∇D(fake)‖²`.
     R2("r2") at fake
 }

@@ -15,7 +15,7 @@ pub fn results(comparison: &Comparison) -> Result<Vec<u8>> {
     let runs = comparison.entries.iter().flat_map(|entry| &entry.runs);
     let names: BTreeSet<&String> = runs.flat_map(|(_, run)| run.summary.scores.keys()).collect();
     let mut names = Vec::from_iter(names);
-    names.sort_by_key(|name| scores::place(name));
+    names.sort_by_key(|name| scores::column(name));
 
     let mut rows = Vec::new();
     for (number, group) in (1..).zip(&comparison.groups) {

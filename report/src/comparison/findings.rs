@@ -47,11 +47,11 @@ pub fn in_sentence(score: &Score) -> String {
 
 pub fn seeds_that_drop_modes(row: &Row) -> usize {
     let all = row.entry.variant.modes.unwrap_or(0) as f64;
-    row.each(|run| run.last(scores::FAIR_MODES)).into_iter().filter(|covered| *covered < all).count()
+    row.each(|run| run.covered_modes()).into_iter().filter(|covered| *covered < all).count()
 }
 
 fn modes_in_words(group: &Group) -> Option<String> {
-    let has_modes = group.scores.iter().any(|score| score.name == scores::FAIR_MODES);
+    let has_modes = group.scores.iter().any(|score| score.covers_modes());
     let all = group.rows[0].entry.variant.modes.filter(|_| has_modes)?;
     let dropping = group.rows.iter().filter(|row| seeds_that_drop_modes(row) > 0);
     Some(match dropping.map(|row| row.entry.variant.method.as_str()).collect::<Vec<_>>()[..] {

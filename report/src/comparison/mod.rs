@@ -66,7 +66,7 @@ impl<'a> Entry<'a> {
             let folder = folder.join(variant.run_folder(seed));
             Ok((seed, if folder.join("summary.json").exists() { Run::read(&folder)? } else { Run::unstarted(&folder) }))
         });
-        let search = plan.tuning.as_ref().and_then(|tuning| tuning.judge(folder, variant));
+        let search = plan.tuning.as_ref().and_then(|tuning| tuning.choose(folder, variant));
         let mut seen = BTreeSet::new();
         let mut methods = plan.variants.iter().map(|other| &other.method).filter(|method| seen.insert(*method));
         let colour = methods.position(|method| *method == variant.method).unwrap_or(index);

@@ -94,7 +94,7 @@ impl Page<'_> {
 
     fn variant_card(&mut self, row: &Row, seeds: Vec<Value>) -> Value {
         let (variant, finished) = (row.entry.variant, row.finished());
-        let modes = variant.modes.filter(|_| finished.iter().any(|run| run.last(scores::FAIR_MODES).is_some()));
+        let modes = variant.modes.filter(|_| finished.iter().any(|run| run.covered_modes().is_some()));
         let dropping = seeds_that_drop_modes(row);
         let coverage = modes.map(|all| match dropping {
             0 => format!("covers all {all} modes"),
@@ -120,7 +120,7 @@ fn pictured<'a>(row: &Row<'a>) -> impl Iterator<Item = (u64, &'a Run)> {
 }
 
 fn seed_card(group: &Group, row: &Row, seed: u64, run: &Run) -> Value {
-    let covered = run.last(scores::FAIR_MODES).zip(row.entry.variant.modes).filter(|_| run.is_ok());
+    let covered = run.covered_modes().zip(row.entry.variant.modes).filter(|_| run.is_ok());
     let score = group.scores.first().and_then(|score| Some((scores::heading(&score.name), run.last(&score.name)?)));
     let outcome = match score {
         Some((heading, value)) if run.is_ok() => format!("{heading} {}", text::number(value, value)),

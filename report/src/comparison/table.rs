@@ -183,7 +183,7 @@ fn score_column(group: &Group, score: &Score) -> Column {
     let is_shared = group.rows.iter().all(|row| mean(row) == best);
     let cell = |row: &Row| Cell {
         leads: !is_shared && mean(row) == best,
-        drops_modes: score.name == scores::FAIR_MODES && findings::seeds_that_drop_modes(row) > 0,
+        drops_modes: score.covers_modes() && findings::seeds_that_drop_modes(row) > 0,
         ..Cell::of(score, &group.last(row, score))
     };
     let floor = group.floor().and_then(|floor| floor.scores.get(&score.name));

@@ -36,7 +36,7 @@ impl SamplerSpec for AdamSpec {
             square: setup.zeros("square"),
             // Both bias corrections are folded into these two scalars.
             eps: setup.scheduled(move |now| eps * correction(betas[1], now.update).sqrt()),
-            stride: setup.scheduled(move |now| {
+            step_size: setup.scheduled(move |now| {
                 -lr * now.rate * correction(betas[1], now.update).sqrt() / correction(betas[0], now.update)
             }),
         })
@@ -52,12 +52,12 @@ struct Adam {
     mean: Tensor,
     square: Tensor,
     eps: Tensor,
-    stride: Tensor,
+    step_size: Tensor,
 }
 
 impl PosteriorSampler for Adam {
     fn step(&mut self, weights: &mut Tensor, gradient: Tensor, _: &RandomSource) {
-        Rule(self.betas).update([weights, &self.mean, &self.square], [&gradient, &self.eps, &self.stride]);
+        Rule(self.betas).update([weights, &self.mean, &self.square], [&gradient, &self.eps, &self.step_size]);
     }
 }
 
@@ -66,9 +66,9 @@ struct Rule([f64; 2]);
 
 impl Formula<3, 3> for Rule {
     #[inline(always)]
-    fn next<N: Number>(self, [weight, mean, square]: [N; 3], [gradient, eps, stride]: [N; 3]) -> [N; 3] {
+    fn next<N: Number>(self, [weight, mean, square]: [N; 3], [gradient, eps, step_size]: [N; 3]) -> [N; 3] {
         let mean = mean.toward(gradient.clone(), 1.0 - self.0[0]);
         let square = square.toward(gradient.square(), 1.0 - self.0[1]);
-        [weight.add_product(mean.clone() / (square.clone().sqrt() + eps), stride), mean, square]
+        [weight.add_product(mean.clone() / (square.clone().sqrt() + eps), step_size), mean, square]
     }
 }

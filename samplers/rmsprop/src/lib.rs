@@ -31,7 +31,7 @@ impl SamplerSpec for RmspropSpec {
         Box::new(Rmsprop {
             rule: Rule { alpha, eps },
             square: setup.zeros("square"),
-            stride: setup.scheduled(move |now| -lr * now.rate),
+            step_size: setup.scheduled(move |now| -lr * now.rate),
         })
     }
 
@@ -43,12 +43,12 @@ impl SamplerSpec for RmspropSpec {
 struct Rmsprop {
     rule: Rule,
     square: Tensor,
-    stride: Tensor,
+    step_size: Tensor,
 }
 
 impl PosteriorSampler for Rmsprop {
     fn step(&mut self, weights: &mut Tensor, gradient: Tensor, _: &RandomSource) {
-        self.rule.update([weights, &self.square], [&gradient, &self.stride]);
+        self.rule.update([weights, &self.square], [&gradient, &self.step_size]);
     }
 }
 
@@ -60,8 +60,8 @@ struct Rule {
 
 impl Formula<2, 2> for Rule {
     #[inline(always)]
-    fn next<N: Number>(self, [weight, square]: [N; 2], [gradient, stride]: [N; 2]) -> [N; 2] {
+    fn next<N: Number>(self, [weight, square]: [N; 2], [gradient, step_size]: [N; 2]) -> [N; 2] {
         let square = square.toward(gradient.clone().square(), 1.0 - self.alpha);
-        [weight.add_product(gradient / (square.clone().sqrt() + self.eps), stride), square]
+        [weight.add_product(gradient / (square.clone().sqrt() + self.eps), step_size), square]
     }
 }

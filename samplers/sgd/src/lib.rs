@@ -28,7 +28,7 @@ impl SamplerSpec for SgdSpec {
         Box::new(Sgd {
             momentum,
             velocity: setup.zeros("velocity"),
-            stride: setup.scheduled(move |now| -lr * now.rate),
+            step_size: setup.scheduled(move |now| -lr * now.rate),
         })
     }
 
@@ -40,11 +40,11 @@ impl SamplerSpec for SgdSpec {
 struct Sgd {
     momentum: f64,
     velocity: Tensor,
-    stride: Tensor,
+    step_size: Tensor,
 }
 
 impl PosteriorSampler for Sgd {
     fn step(&mut self, weights: &mut Tensor, gradient: Tensor, _: &RandomSource) {
-        let _ = weights.addcmul_(&self.velocity.g_mul_scalar_(self.momentum).g_add_(&gradient), &self.stride);
+        let _ = weights.addcmul_(&self.velocity.g_mul_scalar_(self.momentum).g_add_(&gradient), &self.step_size);
     }
 }

@@ -8,6 +8,17 @@ const MEMORY: f64 = 0.99;
 /// Bounds one move of the thermostat, since a chain that is still drifting can be hotter by many orders.
 const MOST_EXCESS: f64 = 10.0;
 
+describe![
+    Logged {
+        name: "kinetic_temperature",
+        title: "Kinetic temperature",
+        note: "How fast the sampler's weights move. A chain that samples its posterior sits on the dashed target. Above it, \
+               gradients still drive the weights more than the sampler's own noise does.",
+        target: Some("temperature"),
+    },
+    Logged::new("friction", "Friction", "What the thermostat sets to hold the kinetic temperature at its target."),
+];
+
 #[derive(Clone, Copy)]
 pub struct Friction {
     /// α, which sizes the noise.
@@ -35,7 +46,7 @@ pub struct Dynamics {
     friction: Tensor,
     preconditioner: Option<Preconditioner>,
     /// −h.
-    stride: Tensor,
+    step_size: Tensor,
     /// The deviation of the noise.
     jitter: Tensor,
 }
@@ -56,9 +67,9 @@ struct Plain {
 
 impl Formula<2, 5> for Plain {
     #[inline(always)]
-    fn next<N: Number>(self, [weight, velocity]: [N; 2], [gradient, noise, stride, jitter, kept]: [N; 5]) -> [N; 2] {
+    fn next<N: Number>(self, [weight, velocity]: [N; 2], [gradient, noise, step_size, jitter, kept]: [N; 5]) -> [N; 2] {
         let gradient = weight.clone() * self.prior + gradient;
-        let velocity = (velocity * kept).add_product(gradient, stride).add_product(noise, jitter);
+        let velocity = (velocity * kept).add_product(gradient, step_size).add_product(noise, jitter);
         [weight + velocity.clone(), velocity]
     }
 }
@@ -73,12 +84,12 @@ struct Preconditioned {
 impl Formula<3, 6> for Preconditioned {
     #[inline(always)]
     fn next<N: Number>(self, [weight, velocity, square]: [N; 3], inputs: [N; 6]) -> [N; 3] {
-        let [gradient, noise, stride, jitter, kept, adaptation] = inputs;
+        let [gradient, noise, step_size, jitter, kept, adaptation] = inputs;
         let gradient = weight.clone() * self.prior + gradient;
         let change = gradient.clone().square() - square.clone();
         let square = square.add_product(change, adaptation);
         let root = (square.clone().sqrt() + self.damping).rsqrt();
-        let kick = (gradient * root.clone() * stride).add_product(noise, jitter);
+        let kick = (gradient * root.clone() * step_size).add_product(noise, jitter);
         let velocity = (velocity * kept).add_product(kick, root);
         [weight + velocity.clone(), velocity, square]
     }
@@ -104,7 +115,7 @@ impl Dynamics {
             velocity: setup.zeros("velocity"),
             friction: setup.per_chain("friction", friction.injected),
             preconditioner,
-            stride: setup.scheduled(move |now| -lr * now.rate),
+            step_size: setup.scheduled(move |now| -lr * now.rate),
             jitter: setup.scheduled(move |now| if now.sampling { (variance * now.rate).sqrt() } else { 0.0 }),
         }
     }
@@ -115,19 +126,19 @@ impl Dynamics {
         if let Some(Preconditioner { square, damping, .. }) = &self.preconditioner {
             energy *= square.sqrt().g_add_scalar_(*damping);
         }
-        energy.mean_dim(1, true, None) * (&self.friction * 0.5 - 1.0) * self.data_count / &self.stride
+        energy.mean_dim(1, true, None) * (&self.friction * 0.5 - 1.0) * self.data_count / &self.step_size
     }
 }
 
 impl PosteriorSampler for Dynamics {
     fn step(&mut self, weights: &mut Tensor, gradient: Tensor, noise: &RandomSource) {
-        let Self { velocity, stride, jitter, settings, .. } = &*self;
+        let Self { velocity, step_size, jitter, settings, .. } = &*self;
         let noise = if settings.temperature > 0.0 { &noise.normal(&weights.size()) } else { jitter };
         let (prior, kept) = (1.0 / (self.data_count * settings.prior_std.powi(2)), 1.0 - &self.friction);
         match &self.preconditioner {
-            None => Plain { prior }.update([weights, velocity], [&gradient, noise, stride, jitter, &kept]),
+            None => Plain { prior }.update([weights, velocity], [&gradient, noise, step_size, jitter, &kept]),
             Some(Preconditioner { square, adaptation, damping }) => Preconditioned { prior, damping: *damping }
-                .update([weights, velocity, square], [&gradient, noise, stride, jitter, &kept, adaptation]),
+                .update([weights, velocity, square], [&gradient, noise, step_size, jitter, &kept, adaptation]),
         }
 
         if let Some(inertia) = self.settings.friction.inertia.filter(|_| self.settings.temperature > 0.0) {

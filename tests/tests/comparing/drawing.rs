@@ -2,7 +2,10 @@
 
 use std::process::Command;
 
-use ganzoo_report::{Axis, Chart, Series, pictures};
+use ganzoo_report::Axis;
+use ganzoo_report::Chart;
+use ganzoo_report::Series;
+use ganzoo_report::pictures;
 use ganzoo_tests::{Outcome, skip};
 use image::RgbImage;
 use proptest::prelude::*;

@@ -4,7 +4,8 @@ use std::path::Path;
 
 use ganzoo_core::nn::NormKind;
 use ganzoo_core::registry::{self, Kind};
-use ganzoo_core::spec::{Draft, Spec};
+use ganzoo_engine::spec::Draft;
+use ganzoo_engine::spec::Spec;
 use ganzoo_tests::Sandbox;
 use serde_json::{Value, json};
 

@@ -3,10 +3,12 @@
 use std::collections::BTreeMap;
 
 use ganzoo_core::random::stream;
-use ganzoo_core::spec::Spec;
 use ganzoo_core::tch::{Device, Kind};
-use ganzoo_report::plan::{Candidate, Plan, Variant};
-use ganzoo_report::{Line, Status, Summary};
+use ganzoo_engine::spec::Spec;
+use ganzoo_records::Line;
+use ganzoo_records::Status;
+use ganzoo_records::Summary;
+use ganzoo_records::plan::{Candidate, Plan, Variant};
 use ganzoo_tests::Sandbox;
 use serde_json::json;
 

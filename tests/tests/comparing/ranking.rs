@@ -1,6 +1,9 @@
 //! What the tables say about given scores.
 
-use ganzoo_report::{Flag, Status, csv_text, pictures};
+use ganzoo_records::Flag;
+use ganzoo_records::Status;
+use ganzoo_report::csv_text;
+use ganzoo_report::pictures;
 use serde_json::json;
 
 use crate::fixture::{column, report, scored};
@@ -45,7 +48,7 @@ fn flags_stand_beside_the_verdict_in_every_format() {
 #[test]
 fn a_higher_score_can_be_the_better_one() {
     let higher =
-        |_: &str, summary: &mut ganzoo_report::Summary| summary.directions = [("is".into(), "higher".into())].into();
+        |_: &str, summary: &mut ganzoo_records::Summary| summary.directions = [("is".into(), "higher".into())].into();
     let sandbox = scored("is", &[("low", &[2.0]), ("high", &[9.0])], higher);
     let table = report(&sandbox);
     assert_eq!(column(&sandbox, "summary.csv", "variant"), ["high", "low"]);
@@ -101,7 +104,7 @@ fn variants_that_drop_modes_are_named() {
 
 #[test]
 fn an_unfinished_run_has_no_score_in_the_tables() {
-    let stop = |name: &str, it: &mut ganzoo_report::Summary| {
+    let stop = |name: &str, it: &mut ganzoo_records::Summary| {
         it.status = if name == "a" { Status::Running } else { Status::Ok }
     };
     let sandbox = scored("fid", &[("a", &[1.0]), ("b", &[2.0])], stop);

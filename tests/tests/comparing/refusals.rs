@@ -2,14 +2,14 @@
 
 use std::path::Path;
 
-use ganzoo_core::spec::Draft;
+use ganzoo_engine::spec::Draft;
 use ganzoo_tests::Sandbox;
 
 use crate::fixture::tiny;
 
 fn refusal(compare: &str) -> String {
     let draft = Draft::parse(&tiny(compare), "spec.yaml", Path::new("")).unwrap();
-    format!("{:#}", ganzoo_cli::compare::check(&draft).expect_err(compare))
+    format!("{:#}", ganzoo_engine::compare::check(&draft).expect_err(compare))
 }
 
 #[test]

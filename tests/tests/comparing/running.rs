@@ -90,7 +90,7 @@ fn changed_data_under_the_same_name_is_refused() {
 #[test]
 fn a_failed_run_stops_no_other_and_is_tried_again() {
     let sandbox = Sandbox::with_spec(&tiny("  seeds: 2"));
-    sandbox.write("out/plan.json", json!(ganzoo_report::plan::Plan::default()).to_string());
+    sandbox.write("out/plan.json", json!(ganzoo_records::plan::Plan::default()).to_string());
     sandbox.write("out/runs/base/seed-0/samples", "a file in the way");
     sandbox.run("compare spec.yaml --out out").fails(1, &["1 of the runs failed", "runs/base/seed-0"]);
     assert_eq!(column(&sandbox, "out/results.csv", "status"), ["failed", "ok"]);

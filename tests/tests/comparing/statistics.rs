@@ -3,7 +3,7 @@
 use ganzoo_core::random::stream;
 use ganzoo_core::tch::Device;
 use ganzoo_core::units::numbers;
-use ganzoo_report::statistics::margin;
+use ganzoo_records::statistics::margin;
 use ganzoo_report::verdict::{Contest, Outcome::Scored, Scale};
 use ganzoo_tests::{Outcome, python};
 use serde_json::json;

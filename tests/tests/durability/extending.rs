@@ -1,6 +1,6 @@
 //! Making a finished run longer, and a log that someone has edited.
 
-use ganzoo_core::spec::Spec;
+use ganzoo_engine::spec::Spec;
 use ganzoo_tests::Sandbox;
 
 use crate::live::SPEC;

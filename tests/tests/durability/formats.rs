@@ -55,3 +55,27 @@ fn a_comparison_of_format_1_reports_and_takes_more_seeds() {
     assert!(sandbox.read("comparison/summary.csv").contains("base,mode_error,1,1,,"));
     sandbox.run("compare comparison.yaml --out comparison --set compare.rank_by=null").fails(2, &["no `mode_error`"]);
 }
+
+#[test]
+fn the_unlabelled_terms_of_format_1_become_regularizers() {
+    let sandbox = copy_of("1-terms");
+    sandbox.run("predict comparison/runs/base/seed-0 samples.csv --out classes.csv").ok();
+    assert_same_numbers(&sandbox.read("classes.csv"), &sandbox.read("predictions.csv"));
+    sandbox.run("sample comparison/runs/base/seed-0 -n 8 --out now.csv").ok();
+    assert_same_numbers(&sandbox.read("now.csv"), &sandbox.read("samples.csv"));
+
+    // The spec that the release took still names the same runs.
+    let outcome = sandbox.run("compare comparison.yaml --out comparison --set compare.seeds=2");
+    assert!(outcome.stderr.contains("training 1 of 2 runs") && outcome.stdout.contains("2/2"), "{outcome:?}");
+
+    sandbox.run("resume comparison/runs/base/seed-0 --set train.steps=30").ok();
+    let spec: serde_json::Value =
+        serde_saphyr::from_str(&sandbox.read("comparison/runs/base/seed-0/spec.yaml")).unwrap();
+    let terms = serde_json::json!([
+        {"type": "iic", "weight": 0.5, "every": 1},
+        {"type": "fixmatch", "weight": 2.0, "start": 4, "confidence": 0.3, "every": 1},
+    ]);
+    assert_eq!(spec["regularizers"], terms);
+    let log = sandbox.read("comparison/runs/base/seed-0/metrics.jsonl");
+    assert!(["critic/agreement", "critic/consistency"].iter().all(|term| log.lines().last().unwrap().contains(term)));
+}

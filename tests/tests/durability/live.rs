@@ -4,7 +4,7 @@ use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
-use ganzoo_report::Line;
+use ganzoo_records::Line;
 use ganzoo_tests::{Outcome, Sandbox};
 
 /// A small run with every kind of state: a multiplier, momenta, noise, several chains and kept samples.
@@ -95,8 +95,8 @@ pub fn assert_same(sandbox: &Sandbox, run: &str, unbroken: &str) {
     };
     assert_eq!(files(run), files(unbroken));
     let summary = |run: &str| {
-        let summary = ganzoo_report::Summary::read(&sandbox.path(run)).unwrap();
-        ganzoo_report::Summary { seconds: 0.0, folder: None, shares: Default::default(), ..summary }
+        let summary = ganzoo_records::Summary::read(&sandbox.path(run)).unwrap();
+        ganzoo_records::Summary { seconds: 0.0, folder: None, shares: Default::default(), ..summary }
     };
     assert_eq!(summary(run), summary(unbroken));
 }

@@ -1,7 +1,7 @@
 //! Specs and archives that do not fit in memory.
 
-use ganzoo_core::memory::control_group_limit;
 use ganzoo_core::tch::{Device, Kind};
+use ganzoo_engine::memory::control_group_limit;
 use ganzoo_tests::{Outcome, Sandbox, binary, python};
 
 /// A folder with `images-SIDE.npy` for a few sides.

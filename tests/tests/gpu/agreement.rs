@@ -37,7 +37,7 @@ fn planted_faults_fail_and_their_operations_are_named() {
     let sandbox = Sandbox::default();
     let cases = [
         ("objective=planted-cpu-tensor", "aten::mul was given tensors on both cuda:0 and cpu"),
-        ("sampler.type=planted-read-back", "passes a value through the host, in `item`"),
+        ("sampler.type=planted-read-back", "through the host, in `item`"),
     ];
     for (plugin, message) in cases {
         let outcome = Outcome::of(&mut command(&sandbox, &example("planted"), &format!("agree {plugin}")));

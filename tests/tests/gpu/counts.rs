@@ -23,7 +23,7 @@ fn assert_never_waits(counts: &Counts) {
 #[test]
 fn no_sampler_makes_a_step_wait() {
     for sampler in registry::entries(Kind::Sampler) {
-        let options = (sampler.describe)();
+        let options = sampler.describe();
         let mut settings = format!("sampler={}", sampler.name);
         // Both runs end with one kept sample, having kept one at every step.
         for (option, value) in [("burn_in", 0), ("keep_every", 1), ("keep", 1)] {

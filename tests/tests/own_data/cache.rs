@@ -6,7 +6,8 @@ use std::process::Command;
 use ganzoo_tests::{Outcome, Sandbox, binary};
 use walkdir::WalkDir;
 
-use crate::{BRIEF, save_image};
+use crate::BRIEF;
+use crate::save_image;
 
 /// Fills `photos` with `count` names for two images.
 fn folder_of(count: usize, side: u32) -> Sandbox {

@@ -2,7 +2,8 @@ use std::fs;
 
 use ganzoo_tests::Sandbox;
 
-use crate::{BRIEF, save_image};
+use crate::BRIEF;
+use crate::save_image;
 
 #[test]
 fn a_few_photos_of_mixed_sizes_train_from_the_spec_alone() {

@@ -1,16 +1,19 @@
 //! The tools around plugins: `list`, `verify` and `new`.
 
+mod layering;
 mod new;
 mod reference;
 
-use ganzoo_core::registry;
+use ganzoo_core::registry::{self, Kind};
 use ganzoo_tests::Sandbox;
 
 #[test]
-fn every_objective_regularizer_and_sampler_conforms() {
+fn every_plugin_conforms() {
     let report = Sandbox::default().run("verify --all").ok();
-    for entry in ganzoo_verify::KINDS.into_iter().flat_map(registry::entries) {
-        assert!(report.contains(&format!("{} {}\n  ok", entry.kind.name(), entry.name)), "{report}");
+    for entry in Kind::ALL.iter().flat_map(|&kind| registry::entries(kind)) {
+        let starts = |outcome: &str| report.contains(&format!("{} {}\n  {outcome}", entry.kind.name(), entry.name));
+        let may_skip = matches!(entry.kind, Kind::Data | Kind::Metric | Kind::Features);
+        assert!(starts("ok") || may_skip && starts("skipped"), "{report}");
     }
 }
 
@@ -23,5 +26,4 @@ fn a_failed_check_exits_1_and_a_wrong_name_exits_2() {
     assert!(outcome.stdout.contains("FAILED  minimises a quadratic"), "{}", outcome.stdout);
     outcome.fails(1, &["sgd"]);
     sandbox.run("verify fischer").fails(2, &["did you mean `fisher`?"]);
-    sandbox.run("verify dcgan").fails(2, &["is a generator plugin"]);
 }

@@ -41,7 +41,7 @@ fn a_bad_or_taken_name_changes_nothing() {
     let (sandbox, long) = (checkout(), "a".repeat(41));
     let bad = ["../x", "a/b", "Soft", "soft_margin", "2d", "a--b", "a-", "", "é", "a\"b", "a b", "null", &long];
     let taken = [("fisher", "is taken"), ("adam", "is taken"), ("core", "is taken"), ("mine", "already exists")];
-    for (name, reason) in bad.map(|name| (name, "cannot name an objective")).into_iter().chain(taken) {
+    for (name, reason) in bad.map(|name| (name, "cannot name a plugin")).into_iter().chain(taken) {
         Outcome::of(sandbox.command("new objective").arg(name)).fails(2, &[reason]);
     }
     assert!(WIRING.iter().all(|file| added_lines(&sandbox, file).is_empty()));
@@ -50,12 +50,25 @@ fn a_bad_or_taken_name_changes_nothing() {
 }
 
 #[test]
+fn every_kind_has_a_scaffold() {
+    let sandbox = checkout();
+    for kind in ganzoo_core::registry::Kind::ALL {
+        let folder = sandbox.run(&format!("new {0} my-{0}", kind.name())).ok();
+        let source = fs::read_to_string(format!("{}/src/lib.rs", folder.trim())).unwrap();
+        assert!(
+            source.contains(&format!(r#"{kind:?}("my-{}")"#, kind.name())) && !source.contains("emplate"),
+            "{source}"
+        );
+    }
+}
+
+#[test]
 fn the_lock_file_has_the_new_crate() {
     let sandbox = Sandbox::default();
     let copy = format!("cd {:?} && git ls-files -z | xargs -0 cp --parents -t \"$OLDPWD\"", root());
     Outcome::of(&mut sandbox.shell(&copy)).ok();
-    for name in ["zz-first", "zz-second"] {
-        sandbox.run(&format!("new objective {name}")).ok();
+    for (kind, name) in [("objective", "zz-first"), ("metric", "zz-second")] {
+        sandbox.run(&format!("new {kind} {name}")).ok();
         let tree = Outcome::of(&mut sandbox.shell("cargo tree --locked --offline --depth 1 -p ganzoo")).ok();
         assert!(tree.contains(&format!("ganzoo-{name}")), "{tree}");
     }

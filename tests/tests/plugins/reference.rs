@@ -40,9 +40,9 @@ fn undocumented(path: &str, schema: &Value) -> Vec<String> {
 
 #[test]
 fn every_plugin_and_option_has_a_doc_comment() {
-    let mut missing = undocumented("spec", &registry::schema_of::<ganzoo_core::spec::Spec>());
+    let mut missing = undocumented("spec", &registry::schema_of::<ganzoo_engine::spec::Spec>());
     for entry in Kind::ALL.iter().flat_map(|&kind| registry::entries(kind)) {
-        let schema = (entry.describe)();
+        let schema = entry.describe();
         missing.extend(schema.get("description").is_none().then(|| entry.name.into()));
         missing.extend(undocumented(entry.name, &schema));
     }
@@ -55,7 +55,7 @@ fn list_shows_every_plugin_with_its_options() {
     let all = sandbox.run("list").ok();
     for entry in Kind::ALL.iter().flat_map(|&kind| registry::entries(kind)) {
         assert!(all.contains(&format!("\n  {} ", entry.name)), "{} is missing", entry.name);
-        for option in (entry.describe)()["properties"].as_object().into_iter().flat_map(|options| options.keys()) {
+        for option in entry.describe()["properties"].as_object().into_iter().flat_map(|options| options.keys()) {
             assert!(all.contains(&format!(" {option}")), "{}.{option} is missing", entry.name);
         }
     }

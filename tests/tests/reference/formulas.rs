@@ -1,11 +1,12 @@
 //! A formula's one loop, and the tensor operations that a GPU runs in its place.
 
-use ganzoo_core::device::use_threads;
 use ganzoo_core::random::stream;
 use ganzoo_core::tch::{Device, Kind, Tensor};
+use ganzoo_core::threads::use_threads;
 use ganzoo_core::torch::{Formula, Number, RandomSource};
 
-use crate::{relative_error, sampler};
+use crate::relative_error;
+use crate::sampler;
 
 /// Uses every operation, a value after its last copy was changed, and each state in the other's place.
 #[derive(Clone, Copy)]
@@ -44,13 +45,13 @@ fn both_ways_give_the_formula_and_leave_its_inputs_alone() {
 fn every_sampler_moves_alike_both_ways() {
     for block in ["adam", "rmsprop", "sgld", "sgnht", "sghmc", "{type: sghmc, precondition: false, temperature: 0}"] {
         let [looped, by_tensors] = [false, true].map(|strided| {
-            let (random, mut mover) = (RandomSource::on_host(1, Device::Cpu), sampler(block, [3, 50], 100));
+            let (random, mut sampler) = (RandomSource::on_host(1, Device::Cpu), sampler(block, [3, 50], 100));
             let mut weights = Tensor::zeros([3, 50], (Kind::Float, Device::Cpu));
             for step in 0..10 {
                 // The loop takes only contiguous tensors.
                 let gradient = random.normal(&[50, 3]).tr();
-                mover.prepare(step, step);
-                mover.sampler.step(&mut weights, if strided { gradient } else { gradient.contiguous() }, &random);
+                sampler.prepare(step, step);
+                sampler.inner.step(&mut weights, if strided { gradient } else { gradient.contiguous() }, &random);
             }
             weights
         });

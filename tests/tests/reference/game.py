@@ -62,7 +62,7 @@ class Game:
         """The scores, and the part of them that a gradient constraint is on."""
         phi = features(critic, samples)
         v = critic.linear("score", phi)[:, 0]
-        match self.labels.get("head"):
+        match self.labels.get("head", {}).get("type"):
             case "k-plus-one":
                 logits = critic.linear("classes", phi)
                 return (logits.softmax(1) * logits).sum(1) - v, v
@@ -84,15 +84,15 @@ class Game:
     def cross_entropy(self, critic, samples, classes):
         return F.cross_entropy(critic.linear("classes", features(critic, samples)), classes)
 
-    def unlabelled_loss(self, logits):
+    def unlabelled_loss(self, term, logits):
         """Without noise or augmentation, every pass gives these logits."""
         p = logits.softmax(1)
-        joint = p.T @ p / len(p)
-        information = (joint * (joint / torch.outer(p.mean(0), p.mean(0))).log()).sum()
-        sure = p.amax(1) >= self.labels["confidence"]
+        if term["type"] == "iic":
+            joint = p.T @ p / len(p)
+            return -term["weight"] * (joint * (joint / torch.outer(p.mean(0), p.mean(0))).log()).sum()
+        sure = p.amax(1) >= term["confidence"]
         consistency = (F.cross_entropy(logits, p.argmax(1), reduction="none") * sure).mean()
-        consistency = consistency * (self.labels["consistency_from"] == 0)
-        return self.labels["consistency_weight"] * consistency - self.labels["agreement_weight"] * information
+        return term["weight"] * consistency * (term["start"] == 0)
 
     def one_critic(self, chain, critic):
         """Its loss, and what it remembers afterwards."""
@@ -117,13 +117,14 @@ class Game:
                 loss = loss + term["lambda"] * excess
                 for side, scores in (("real", r), ("fake", f)):
                     memory[f"regularizer.lecam.{side}"] = mean[side].lerp(scores.mean(), 1 - term["decay"])
+            elif term["type"] in ("iic", "fixmatch"):
+                loss = loss + self.unlabelled_loss(term, critic.linear("classes", features(critic, self.real)))
             else:
                 slopes = self.slopes(critic, real if term["type"] == "r1" else self.fakes)
                 loss = loss + term["gamma"] / 2 * (slopes**2).mean()
         if self.labels:
             labelled = self.given("labelled"), self.given("labelled_classes")
             loss = loss + self.labels["critic_weight"] * self.cross_entropy(critic, *labelled)
-            loss = loss + self.unlabelled_loss(critic.linear("classes", features(critic, self.real)))
         return loss, memory
 
     def update_critics(self):

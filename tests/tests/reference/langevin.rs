@@ -6,7 +6,8 @@ use ganzoo_core::tch::{Device, Kind, Tensor};
 use ganzoo_core::torch::RandomSource;
 use ganzoo_core::units::numbers;
 
-use crate::{relative_error, sampler};
+use crate::relative_error;
+use crate::sampler;
 
 const DATA_COUNT: f64 = 50.0;
 const SHAPE: [i64; 2] = [2, 4000];
@@ -14,7 +15,7 @@ const STEPS: u64 = 400;
 
 /// Two chains on `exp(−θ²/2T)`, of which the prior and the loss each give half.
 struct Chains {
-    mover: ScheduledSampler,
+    sampler: ScheduledSampler,
     weights: Tensor,
     random: RandomSource,
     step: u64,
@@ -26,7 +27,7 @@ impl Chains {
         let (lr, prior) = (eta * DATA_COUNT, 2f64.sqrt());
         let block = format!("{{lr: {lr}, prior_std: {prior}, schedule: constant, {options}}}");
         Self {
-            mover: sampler(&block, SHAPE, DATA_COUNT as i64),
+            sampler: sampler(&block, SHAPE, DATA_COUNT as i64),
             weights: Tensor::zeros(SHAPE, (Kind::Float, Device::Cpu)),
             random: stream(0, options, Device::Cpu),
             step: 0,
@@ -34,8 +35,8 @@ impl Chains {
     }
 
     fn push(&mut self, gradient: Tensor) {
-        self.mover.prepare(self.step, self.step);
-        self.mover.sampler.step(&mut self.weights, gradient, &self.random);
+        self.sampler.prepare(self.step, self.step);
+        self.sampler.inner.step(&mut self.weights, gradient, &self.random);
         self.step += 1;
     }
 
@@ -54,7 +55,7 @@ impl Chains {
     }
 
     fn diagnostic(&self, name: &str) -> Tensor {
-        self.mover.sampler.diagnostics().into_iter().find(|(own, _)| *own == name).expect(name).1
+        self.sampler.inner.diagnostics().into_iter().find(|(own, _)| *own == name).expect(name).1
     }
 }
 
@@ -136,12 +137,12 @@ fn at_temperature_zero_sghmc_is_momentum_descent_with_the_prior() {
 fn a_cycle_adds_noise_only_in_its_late_part() {
     let block =
         "{type: sgld, temperature: 1, precondition: false, schedule: {type: cyclical, period: 10, explore: 0.7}}";
-    let (mut mover, random) = (sampler(block, [1, 4], 10), stream(0, "cycle", Device::Cpu));
+    let (mut sampler, random) = (sampler(block, [1, 4], 10), stream(0, "cycle", Device::Cpu));
     let noisy = (0..20).filter(|&step| {
         let mut weights = Tensor::zeros([1, 4], (Kind::Float, Device::Cpu));
         let gradient = weights.zeros_like();
-        mover.prepare(step, step);
-        mover.sampler.step(&mut weights, gradient, &random);
+        sampler.prepare(step, step);
+        sampler.inner.step(&mut weights, gradient, &random);
         numbers(&weights) != [0.0; 4]
     });
     assert_eq!(noisy.collect::<Vec<_>>(), [7, 8, 9, 17, 18, 19]);

@@ -1,8 +1,8 @@
 //! The hand-written derivatives, against libtorch's own in f64.
 
-use ganzoo_core::device::use_threads;
 use ganzoo_core::random::stream;
 use ganzoo_core::tch::{Device, Kind, Tensor};
+use ganzoo_core::threads::use_threads;
 use ganzoo_core::torch::{Window, affine, leaky_relu};
 
 use crate::relative_error;

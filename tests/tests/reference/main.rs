@@ -1,6 +1,8 @@
 //! Agreement with PyTorch, and with answers that are known exactly.
 
+mod diffaugment;
 mod formulas;
+mod hazards;
 mod langevin;
 mod layers;
 mod optimizers;
@@ -11,14 +13,15 @@ mod warp;
 
 use std::path::Path;
 
+use ganzoo_core::objective::Setup;
 use ganzoo_core::registry::{Plugin, tagged};
 use ganzoo_core::sampler::ScheduledSampler;
-use ganzoo_core::spec::Draft;
 use ganzoo_core::state::State;
 use ganzoo_core::tch::{Device, Kind, Tensor};
+use ganzoo_engine::spec::Draft;
 
 fn draft(text: &str) -> Draft {
-    ganzoo_core::device::use_threads(1);
+    ganzoo_core::threads::use_threads(1);
     Draft::parse(text, "test", Path::new("")).unwrap()
 }
 
@@ -33,4 +36,8 @@ fn relative_error(found: &Tensor, expected: &Tensor) -> f64 {
     assert_eq!(found.size(), expected.size());
     let largest = |tensor: &Tensor| tensor.abs().max().double_value(&[]);
     largest(&(found.to_kind(Kind::Double) - expected)) / largest(expected).max(f64::MIN_POSITIVE)
+}
+
+fn setup() -> Setup {
+    Setup::new(State::new(Device::Cpu), 1, 1)
 }

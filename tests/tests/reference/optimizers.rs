@@ -23,14 +23,14 @@ pub fn cases() -> impl Iterator<Item = Case> {
         let mut block = options.clone();
         block["type"] = class.to_lowercase().into();
         block["schedule"] = json!({"type": "linear", "start": 0, "end": 20, "floor": 0.25});
-        let (mut mover, random) = (sampler(&block.to_string(), SHAPE, 1), stream(0, class, Device::Cpu));
+        let (mut sampler, random) = (sampler(&block.to_string(), SHAPE, 1), stream(0, class, Device::Cpu));
         // Gradients from 1e-9 to 10 show where eps is added.
         let sizes = Tensor::logspace(-9, 1, SHAPE[1], 10.0, (Kind::Float, Device::Cpu));
         let gradients = random.normal(&[STEPS, SHAPE[0], SHAPE[1]]) * sizes;
         let mut weights = Tensor::zeros(SHAPE, (Kind::Float, Device::Cpu));
         let path = (0..).zip(gradients.unbind(0)).map(|(step, gradient)| {
-            mover.prepare(step, step);
-            mover.sampler.step(&mut weights, gradient.copy(), &random);
+            sampler.prepare(step, step);
+            sampler.inner.step(&mut weights, gradient.copy(), &random);
             weights.copy()
         });
         Case {

@@ -3,12 +3,15 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use ganzoo_core::checkpoint::{load_tensors, save_tensors};
 use ganzoo_core::tch::Tensor;
+use ganzoo_core::tensor_file::load_tensors;
+use ganzoo_core::tensor_file::save_tensors;
 use ganzoo_tests::{Outcome, Sandbox, python, root};
 use serde_json::Value;
 
-use crate::{optimizers, relative_error, updates};
+use crate::optimizers;
+use crate::relative_error;
+use crate::updates;
 
 const TOLERANCE: f64 = 1e-5;
 

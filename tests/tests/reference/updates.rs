@@ -3,12 +3,14 @@
 use std::collections::BTreeMap;
 
 use ganzoo_core::data::Dataset;
+use ganzoo_core::game::one_hot;
 use ganzoo_core::game::{Samples, Turn};
 use ganzoo_core::nn::Network;
-use ganzoo_core::random::{Streams, stream};
-use ganzoo_core::tch::{Device, Kind, Tensor};
+use ganzoo_core::random::stream;
+use ganzoo_core::tch::{self, Device, Kind, Tensor};
 use ganzoo_core::torch::RandomSource;
-use ganzoo_core::train::{Gan, Log, Trainer, one_hot};
+use ganzoo_engine::train::Streams;
+use ganzoo_engine::train::{Gan, Inputs, Terms, Trainer};
 use serde_json::json;
 
 use crate::draft;
@@ -106,12 +108,12 @@ fn plans() -> Vec<Plan> {
         plans.push(plan("projection", shape, [model, "none", hinge], &[&projection, by_class, SEVERAL, PENALTIES]));
     }
     for unlabelled in [
-        "labels.agreement_weight=0.8",
-        "labels.consistency_weight=2",
-        "labels={consistency_weight: 2, consistency_from: 1}",
+        "regularizers=[{type: iic, weight: 0.8}]",
+        "regularizers=[{type: fixmatch, weight: 2, start: 0, confidence: 0.42}]",
+        "regularizers=[{type: fixmatch, weight: 2, start: 1, confidence: 0.42}]",
     ] {
         for chains in [&[][..], &[SEVERAL]] {
-            let more = [&labels("k-plus-one", false), unlabelled, "labels.confidence=0.42"];
+            let more = [&labels("k-plus-one", false), unlabelled];
             plans.push(plan("labels", VECTOR, ["mlp", "layer", fisher], &[&more, chains].concat()));
         }
     }
@@ -152,7 +154,7 @@ fn scramble(gan: &Gan, random: &RandomSource) -> BTreeMap<String, Tensor> {
         variable += random.normal(&variable.size()) * 0.3;
         inputs.insert(name, variable.copy());
     }
-    for (player, network) in [("generator", &gan.generators.network), ("critic", &gan.critics.player.network)] {
+    for (player, network) in [("generator", &gan.generators.network), ("critic", &gan.critics.network)] {
         for slot in &network.layout.params {
             let mut weights = slot.view(&network.weights);
             weights += random.normal(&weights.size()) * if slot.shape.len() == 4 { 0.1 } else { 0.2 };
@@ -199,24 +201,25 @@ fn update(
     let generators = gan.spec.chains.generator;
     give("latents", &streams().latents.normal(&[generators, BATCH, gan.model.latent]));
     give("mixing", &streams().penalty.uniform(&[generators, BATCH]));
-    let fake = gan.fakes(&streams(), Turn::Critic);
-    if let Some(classes) = fake.classes() {
+    let inputs = || Inputs {
+        real: real.clone(),
+        labelled: gan.spec.labels.as_ref().map(|_| labelled.clone()).filter(|_| turn == Turn::Critic),
+        fake: None,
+    };
+    if let Some(classes) = gan.play(turn, inputs(), &streams(), false, |game| game.fake().classes().map(Tensor::copy)) {
         give("fake_classes", &classes.argmax(-1, false).view([generators, BATCH]));
     }
 
-    let mut log = Log::new(player);
-    let network = if turn == Turn::Critic {
-        gan.critics.prepare(0, 0);
-        log.push(1, gan.critics.update(real, fake, gan.spec.labels.as_ref().map(|_| labelled), &streams()));
-        found.extend(variables(gan).map(|(name, tensor)| (name, tensor.copy())));
-        &gan.critics.player.network
-    } else {
-        gan.generators.mover.prepare(0, 0);
-        log.push(1, gan.update_generators(real, &streams()));
-        &gan.generators.network
-    };
+    gan.losses.set_clock(0);
+    let (gradient, loss) = gan.gradient(turn, Terms::Main, inputs(), &streams());
+    gan.player_mut(turn).sampler.prepare(0, 0);
+    gan.apply(turn, gradient, &streams());
+    tch::no_grad(|| loss.assign());
+    let is_own = |name: &String| name.starts_with("regularizer.path-length") == (turn == Turn::Generator);
+    found.extend(variables(gan).filter(|(name, _)| is_own(name)).map(|(name, tensor)| (name, tensor.copy())));
+    let network = &gan.player(turn).network;
     // Beside a 1, a loss that happens to be near 0 is judged by its absolute error.
-    let loss = Tensor::from_slice(&[log.take().unwrap()[&format!("{player}/loss")], 1.0]);
+    let loss = Tensor::from_slice(&[loss.total().to_number(), 1.0]);
     let gradient = gan.state.tensors()[&format!("{player}.sampler.velocity")].copy();
     let results = [("loss", loss), ("gradient", gradient), ("weights", network.weights.copy())];
     found.extend(results.map(|(name, tensor)| (format!("{player}/{name}"), tensor)));

@@ -4,7 +4,8 @@ use ganzoo_core::random::stream;
 use ganzoo_core::registry::{Plugin, tagged};
 use ganzoo_core::tch::{Device, Kind, Tensor};
 
-use crate::{draft, relative_error};
+use crate::draft;
+use crate::relative_error;
 
 const SIZE: [i64; 2] = [21, 41];
 
@@ -13,7 +14,7 @@ fn warp(options: &str, images: &Tensor) -> Tensor {
     let mut draft = draft("warp: {type: warp, rotation: 0, stretch: 0, translation: 0, bend: 0}");
     options.split_whitespace().for_each(|option| draft.set(&format!("warp.{option}")).unwrap());
     let warp: Plugin<dyn tagged::Augmentation> = draft.block("warp").unwrap();
-    warp.apply(images, &stream(0, "warp", Device::Cpu))
+    warp.build(&crate::setup()).apply(images, &stream(0, "warp", Device::Cpu))
 }
 
 /// Where the pixel 5 to the right of the centre comes from in each of many images, as rows and columns from the centre.

@@ -3,18 +3,19 @@
 use std::collections::BTreeMap;
 
 use ganzoo_core::data::{Dataset, Split};
-use ganzoo_core::eval::{EvalSpec, Evaluator};
 use ganzoo_core::random::stream;
-use ganzoo_core::spec::Draft;
 use ganzoo_core::tch::{Device, Kind, Tensor};
-use ganzoo_report::scores::default_rank;
+use ganzoo_engine::evaluator::Evaluator;
+use ganzoo_engine::spec::Draft;
+use ganzoo_engine::spec::EvalSpec;
+use ganzoo_records::scores::default_rank;
 use ganzoo_tests::{Outcome, Sandbox, python, root};
 
 /// Asserts that the default ranking score is `name`, and that it puts fresh real samples first, then mildly changed
 /// ones, then those that lack half of the classes and blurred ones, and last uniform noise. Gaussian noise of the same
 /// covariance, which can look like blurred samples, must at least come after the mild change.
 fn assert_order(data: &Dataset, fresh: &Split, name: &str, mild: Tensor, blurred: Tensor) {
-    ganzoo_core::device::use_threads(1);
+    ganzoo_core::threads::use_threads(1);
     let spec = Draft::parse("data: ring", "battery", "".as_ref()).unwrap().resolve(data).unwrap();
     let (labels, count) = (fresh.labels.as_ref().unwrap(), fresh.count() / 3);
     let evaluator = Evaluator::new(&EvalSpec { samples: count, ..spec.eval.clone() }, data, Device::Cpu).unwrap();

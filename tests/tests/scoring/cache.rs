@@ -3,7 +3,10 @@ use std::process::Stdio;
 
 use ganzoo_tests::Sandbox;
 
-use crate::{eval, eval_command, number, write_images};
+use crate::eval;
+use crate::eval_command;
+use crate::number;
+use crate::write_images;
 
 const SETS: &str = "--real real --fake fake --metrics fid,recall";
 const TRAINING: &str = "Training the classifier";

@@ -3,7 +3,10 @@
 use ganzoo_tests::Sandbox;
 use serde_json::json;
 
-use crate::{IMAGE_SPEC, number, write_images, write_vectors};
+use crate::IMAGE_SPEC;
+use crate::number;
+use crate::write_images;
+use crate::write_vectors;
 
 #[test]
 fn real_data_is_scored_against_other_real_data_however_little_there_is() {

@@ -4,7 +4,8 @@ use std::net::TcpListener;
 
 use ganzoo_tests::{Outcome, Sandbox};
 
-use crate::{IMAGE_SPEC, write_images};
+use crate::IMAGE_SPEC;
+use crate::write_images;
 
 /// Runs `ganzoo` with an empty cache of models, and a hub that refuses connections.
 fn without_hub(sandbox: &Sandbox, arguments: &str) -> Outcome {

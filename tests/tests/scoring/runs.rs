@@ -1,9 +1,12 @@
-use ganzoo_cli::run::RunFolder;
 use ganzoo_core::tch::Kind;
-use ganzoo_core::train::Ensemble;
+use ganzoo_engine::run::RunFolder;
+use ganzoo_engine::train::Ensemble;
 use ganzoo_tests::Sandbox;
 
-use crate::{IMAGE_SPEC, eval, number, write_images};
+use crate::IMAGE_SPEC;
+use crate::eval;
+use crate::number;
+use crate::write_images;
 
 fn trained(overrides: &str) -> Sandbox {
     let sandbox = Sandbox::with_spec(IMAGE_SPEC);

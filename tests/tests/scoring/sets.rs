@@ -3,7 +3,10 @@ use ganzoo_core::tch::Device;
 use ganzoo_core::units::numbers;
 use ganzoo_tests::Sandbox;
 
-use crate::{eval, number, write_images, write_vectors};
+use crate::eval;
+use crate::number;
+use crate::write_images;
+use crate::write_vectors;
 
 #[test]
 fn two_sets_of_vectors_get_the_usual_scores_and_their_protocol() {

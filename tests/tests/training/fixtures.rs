@@ -6,9 +6,9 @@ use std::path::Path;
 use ganzoo_core::data::Dataset;
 use ganzoo_core::random::stream;
 use ganzoo_core::registry::{self, Kind as PluginKind};
-use ganzoo_core::spec::Draft;
 use ganzoo_core::tch::{Device, Kind, Tensor};
-use ganzoo_core::train::{Gan, Trainer};
+use ganzoo_engine::spec::Draft;
+use ganzoo_engine::train::{Gan, Trainer};
 
 /// All that a quick run on vectors depends on, but its data.
 pub const TINY: &str = "\
@@ -67,7 +67,7 @@ pub fn with_classes(mut data: Dataset, classes: i64) -> Dataset {
 
 /// The run of `draft` on `data`, whatever data it names.
 pub fn trainer_of(draft: &Draft, data: &Dataset, device: Device) -> Trainer {
-    ganzoo_core::device::use_threads(1);
+    ganzoo_core::threads::use_threads(1);
     let spec = draft.resolve(data).unwrap_or_else(|problems| panic!("{problems}"));
     Trainer::new(Gan::new(spec, data.info().unwrap(), device).unwrap(), data).unwrap()
 }

@@ -1,6 +1,7 @@
 //! Specs, training, resuming, and the commands that use a run.
 
 mod distance;
+mod engine;
 mod fixtures;
 mod models;
 mod objectives;

@@ -1,8 +1,8 @@
 //! Image sizes, precision, streaming, and the weights that stand for a run.
 
 use ganzoo_core::tch::{Kind, Tensor};
-use ganzoo_core::train::Ensemble;
 use ganzoo_core::units::numbers;
+use ganzoo_engine::train::Ensemble;
 
 use crate::fixtures::{
     TINY_DCGAN, assert_identical, images, largest_gap, learn, pairs, trainer, vectors, with_classes,
@@ -36,6 +36,7 @@ fn asking_for_replay_changes_no_weight() {
         let (objective, sampler) = (format!("objective={objective}"), format!("sampler={sampler}"));
         let [eager, replayed] = ["speed.graphs=false", "speed.graphs=true"].map(|graphs| {
             let mut run = trainer(&data, &[&objective, &sampler, one, another, graphs, "train.steps=6"]);
+            assert_eq!(run.replays(), graphs.ends_with("true"), "{objective} {sampler}: {:?}", run.obstacle());
             learn(&mut run, 6);
             run.gan.state.tensors()
         });
@@ -103,7 +104,7 @@ fn power_iteration_finds_the_spectral_norm() {
     let mut run =
         trainer(&vectors(), &["critic.norm=spectral", "objective=hinge", "critic_sampler={type: sgd, lr: 0}"]);
     (0..100).for_each(|_| run.step());
-    let critic = &run.gan.critics.player.network;
+    let critic = &run.gan.critics.network;
     let weight = critic.layout.params[0].view(&critic.weights).get(0);
     let reached = critic.layout.buffers[0].view(&critic.buffers).get(0).matmul(&weight).norm();
     assert!(largest_gap(&reached, &weight.svd(true, false).1.max()) < 1e-4);

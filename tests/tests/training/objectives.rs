@@ -1,25 +1,26 @@
 //! Games whose outcome is known.
 
-use ganzoo_core::game::{Game, Judge, Samples, Turn};
+use ganzoo_core::game::{Game, Samples, Scorer, Turn};
 use ganzoo_core::objective::Setup;
 use ganzoo_core::random::stream;
 use ganzoo_core::registry::{Kind as PluginKind, Plugin, tagged};
 use ganzoo_core::state::State;
 use ganzoo_core::tch::{Device, Kind, Tensor};
 use ganzoo_core::units::numbers;
+use ganzoo_engine::train::Phase;
 
 use crate::fixtures::{
     TINY_DCGAN, draft, images, largest_gap, learn, names, normal, pairs, trainer, trainer_of, vectors,
 };
 
 /// WGAN-GP's penalty at λ = 10, on random batches of this shape.
-fn penalty(critic: &dyn Judge, shape: &[i64]) -> Tensor {
+fn penalty(critic: &dyn Scorer, shape: &[i64]) -> Tensor {
     let spec = draft("objective: {type: wgan-gp, lambda: 10}", &[]);
     let objective = spec.block::<Plugin<dyn tagged::Objective>>("objective").unwrap();
     let [real, fake] = [0, 1].map(|seed| Samples::batch(&normal(shape, seed), None));
     let random = stream(0, "penalty", Device::Cpu);
     let game = Game::new(critic, Turn::Critic, real, fake, &random);
-    let loss = objective.build(&Setup::new(State::new(Device::Cpu), 1)).critic_loss(&game);
+    let loss = objective.build(&Setup::new(State::new(Device::Cpu), 1, 1)).critic_loss(&game);
     loss.terms.iter().find(|(name, _)| *name == "penalty").unwrap().1.tensor().sum(None)
 }
 
@@ -36,7 +37,7 @@ fn a_linear_critic_of_norm_3_has_a_penalty_of_40() {
 #[test]
 fn a_constant_critic_has_a_penalty_of_lambda_and_finite_gradients() {
     let mut run = trainer(&vectors(), &["objective={type: wgan-gp, lambda: 7}", "sampler=adam"]);
-    let _ = run.gan.critics.player.network.weights.zero_();
+    let _ = run.gan.critics.network.weights.zero_();
     run.step();
     assert_eq!(run.take_logs().unwrap()["critic/penalty"], 7.0);
     assert!(run.gan.state.tensors().values().all(|tensor| numbers(tensor).iter().all(|x| x.is_finite())));
@@ -60,7 +61,7 @@ fn four_generators_against_four_critics_stay_finite_at_scores_of_100() {
     for objective in losses {
         let settings = [&format!("objective={objective}"), "sampler=adam", "chains={generator: 4, critic: 4}"];
         let mut run = trainer(&vectors(), &settings);
-        let critics = &run.gan.critics.player.network;
+        let critics = &run.gan.critics.network;
         let bias = critics.layout.params.iter().find(|slot| slot.name == "score.bias").unwrap();
         bias.view(&critics.weights).copy_(&Tensor::from_slice(&[100f32, -100.0, 100.0, -100.0]).view([4, 1, 1]));
         let logs = learn(&mut run, 1);
@@ -82,8 +83,8 @@ fn one_chains_weights_never_reach_another_chain_of_its_player() {
                 let mut run = trainer(&vectors(), &["objective=fisher", sampler, chains, norms[0], norms[1]]);
                 let _ = run.gan.state.tensors()[&format!("{player}.weights")].get(0).g_mul_scalar_(factor);
                 for index in 0..3 {
-                    run.prepare(turn, index);
-                    run.compute(turn);
+                    run.prepare(Phase::Update(turn), index);
+                    run.compute(Phase::Update(turn));
                 }
                 run.gan.state.tensors()
             });
@@ -126,7 +127,7 @@ fn clipping_holds_under_every_sampler() {
         let settings = ["objective={type: wgan-clip, clip: 0.125}", &format!("critic_sampler={sampler}")];
         let mut run = trainer(&vectors(), &settings);
         learn(&mut run, 5);
-        let weights = &run.gan.critics.player.network.weights;
+        let weights = &run.gan.critics.network.weights;
         assert!(largest_gap(weights, &weights.zeros_like()) <= 0.125);
     }
 }
@@ -136,7 +137,7 @@ fn a_nan_is_traced_to_its_step_chain_and_term() {
     let mut run = trainer(&vectors(), &["objective=hinge", "sampler=adam", "chains.critic=3"]);
     learn(&mut run, 4);
     run.step();
-    let _ = run.gan.critics.player.network.weights.get(2).fill_(f64::NAN);
+    let _ = run.gan.critics.network.weights.get(2).fill_(f64::NAN);
     (0..3).for_each(|_| run.step());
     let message = run.take_logs().unwrap_err().to_string();
     assert_eq!(message, "diverged at step 6: `adversarial` of critic chain 2 is not finite");

@@ -3,8 +3,8 @@
 use std::fs;
 
 use ganzoo_core::tch::Tensor;
-use ganzoo_core::train::{Classifier, Prediction, labelled_rows};
 use ganzoo_core::units::numbers;
+use ganzoo_engine::train::{Classifier, Prediction, labelled_rows};
 use ganzoo_tests::Sandbox;
 use image::{GrayImage, Luma};
 
@@ -52,7 +52,7 @@ fn predictions_average_the_probabilities_of_the_kept_critics() {
     let mut lone = trainer(&data, &[&settings[..], &["critic_sampler=adam"]].concat());
     let each = [0, 1].map(|_| {
         learn(&mut run, 3);
-        lone.gan.critics.player.network.weights.copy_(&run.gan.critics.player.network.weights);
+        lone.gan.critics.network.weights.copy_(&run.gan.critics.network.weights);
         Classifier::of(&lone.gan).unwrap().predict(&data.train.samples).probabilities
     });
     let together = Classifier::of(&run.gan).unwrap().predict(&data.train.samples);

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use ganzoo_core::spec::Draft;
 use ganzoo_core::tch::{Kind, Tensor};
 use ganzoo_core::units::{Units, numbers};
+use ganzoo_engine::spec::Draft;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 

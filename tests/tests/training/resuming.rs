@@ -5,11 +5,11 @@ use std::process::Stdio;
 use std::thread::sleep;
 use std::time::Duration;
 
-use ganzoo_core::checkpoint::Checkpoint;
 use ganzoo_core::data::Dataset;
 use ganzoo_core::tch::Device;
-use ganzoo_core::train::{Gan, Trainer};
 use ganzoo_data::write_npy;
+use ganzoo_engine::checkpoint::Checkpoint;
+use ganzoo_engine::train::{Gan, Trainer};
 use ganzoo_tests::{Outcome, Sandbox};
 
 use crate::fixtures::{TINY_DCGAN, assert_identical, images, learn, normal, pairs, tiny_spec, trainer, vectors};
@@ -51,7 +51,7 @@ fn running_statistics_kept_samples_labels_and_regularizers_resume_exactly() {
 }
 
 fn logged_steps(sandbox: &Sandbox, run: &str) -> Vec<u64> {
-    let step = |line| serde_json::from_str::<ganzoo_report::Line>(line).unwrap().step;
+    let step = |line| serde_json::from_str::<ganzoo_records::Line>(line).unwrap().step;
     sandbox.read(&format!("{run}/metrics.jsonl")).lines().map(step).collect()
 }
 
@@ -117,7 +117,7 @@ fn ctrl_c_writes_a_checkpoint_that_resumes_exactly() {
 
     let steps = summary["step"].as_u64().unwrap() + 3;
     sandbox.run(&format!("resume run --set train.steps={steps}")).ok();
-    let (spec, data) = ganzoo_core::spec::Draft::read(&sandbox.path("run/spec.yaml")).unwrap().load().unwrap();
+    let (spec, data) = ganzoo_engine::spec::Draft::read(&sandbox.path("run/spec.yaml")).unwrap().load().unwrap();
     let mut unbroken = Trainer::new(Gan::new(spec, data.info().unwrap(), Device::Cpu).unwrap(), &data).unwrap();
     learn(&mut unbroken, steps);
     assert_identical(&sandbox.state("run"), &unbroken.gan.state.tensors(), "an interrupted run");

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use ganzoo_core::data::Dataset;
-use ganzoo_core::spec::Draft;
 use ganzoo_core::tch::Device;
+use ganzoo_engine::spec::Draft;
 use ganzoo_tests::root;
 use serde_json::Value;
 use walkdir::WalkDir;

@@ -1,6 +1,6 @@
 //! Faulty specs, limits, and specs as people save them.
 
-use ganzoo_core::spec::Draft;
+use ganzoo_engine::spec::Draft;
 use ganzoo_tests::Sandbox;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;

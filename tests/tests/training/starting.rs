@@ -40,7 +40,7 @@ fn a_missing_gpu_is_an_error_that_says_what_is_missing() {
     let message = Outcome::of(command.env("CUDA_VISIBLE_DEVICES", "")).fails(2, &["needs a GPU"]);
     assert!(["library", "driver", "device is"].iter().any(|cause| message.contains(cause)), "{message}");
     assert!(!sandbox.path("run").exists());
-    assert!(ganzoo_core::device::choose(&format!("cuda:{}", Cuda::device_count())).is_err());
+    assert!(ganzoo_engine::device::choose(&format!("cuda:{}", Cuda::device_count())).is_err());
 }
 
 #[test]

@@ -1,10 +1,10 @@
 //! The JSON Schema of a spec as users write it: partial, with bare names for blocks and single items for lists.
 
 use ganzoo_core::registry::{self, Kind, schema_of};
-use ganzoo_core::spec::Spec;
+use ganzoo_engine::spec::Spec;
 use serde_json::{Map, Value, json};
 
-use crate::compare::Compare;
+use ganzoo_engine::compare::Compare;
 
 /// The schema of a resolved spec and its `compare` block, with `{"x-plugin": kind}` in each plugin's place.
 pub fn whole_spec() -> Value {
@@ -32,7 +32,7 @@ pub fn text() -> String {
 fn any_plugin(kind: Kind) -> Value {
     let (mut names, mut blocks) = (Vec::new(), Vec::new());
     for entry in registry::entries(kind) {
-        let mut options = as_written((entry.describe)());
+        let mut options = as_written(entry.describe());
         let description = options.as_object_mut().and_then(|block| block.shift_remove("description"));
         names.push(json!({"const": entry.name, "description": description.unwrap_or(json!(""))}));
         options["properties"]["type"] = json!(true);

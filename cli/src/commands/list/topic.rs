@@ -2,7 +2,7 @@
 
 use ganzoo_core::inventory;
 use ganzoo_core::registry::{self, Kind};
-use ganzoo_core::spec::defaults::Baseline;
+use ganzoo_engine::spec::defaults::Baseline;
 use serde_json::Value;
 
 use super::schema::{variants, whole_spec};
@@ -38,7 +38,7 @@ pub struct Setting {
 
 pub fn sections() -> Vec<Section> {
     let plugins = Kind::ALL.iter().map(|&kind| {
-        let topic = |entry: &registry::Entry| Topic::new(entry.name, &(entry.describe)(), entry.recommends);
+        let topic = |entry: &registry::Entry| Topic::new(entry.name, &entry.describe(), entry.recommends);
         let plural = if matches!(kind, Kind::Data | Kind::Features) { "" } else { "s" };
         let topics = registry::entries(kind).into_iter().map(topic).collect();
         Section { kind: kind.name(), page: format!("{}{plural}", kind.name()), topics }

@@ -6,7 +6,8 @@ mod winograd;
 
 use tch::{Device, Kind, Tensor};
 
-use crate::{ffi, with_derivative};
+use crate::ffi;
+use crate::with_derivative;
 
 /// The sizes of one convolution.
 #[derive(Clone, Copy)]
@@ -62,7 +63,7 @@ impl Window {
                 let size = images.size();
                 [
                     wanted[0].then(|| self.transpose(gradient, filter, [size[2], size[3]])),
-                    wanted[1].then(|| self.backward(gradient, images, filter, true)),
+                    wanted[1].then(|| self.filter_gradient(gradient, images, filter)),
                 ]
             },
         )
@@ -96,7 +97,19 @@ impl Window {
         with_derivative([maps, filter], forward, move |[maps, filter], gradient, wanted| {
             [
                 wanted[0].then(|| self.convolve(gradient, filter)),
-                wanted[1].then(|| self.backward(maps, gradient, filter, true)),
+                wanted[1].then(|| self.filter_gradient(maps, gradient, filter)),
+            ]
+        })
+    }
+
+    /// The gradient of a filter like `filter`, where the convolution of `images` has the gradient `maps`.
+    fn filter_gradient(self, maps: &Tensor, images: &Tensor, filter: &Tensor) -> Tensor {
+        let forward = || self.backward(maps, images, filter, true);
+        with_derivative([maps, images], forward, move |[maps, images], gradient, wanted| {
+            let size = images.size();
+            [
+                wanted[0].then(|| self.convolve(images, gradient)),
+                wanted[1].then(|| self.transpose(maps, gradient, [size[2], size[3]])),
             ]
         })
     }

@@ -8,8 +8,9 @@ use std::array::from_fn;
 use tch::{Device, Kind, Tensor};
 
 use super::Geometry;
+use crate::affine;
 use crate::kernel::{Shared, in_parallel};
-use crate::{affine, with_floats};
+use crate::with_floats;
 
 /// Whether this beats libtorch.
 pub fn is_faster(geometry: Geometry) -> bool {

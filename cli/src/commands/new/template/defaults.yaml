@@ -1,4 +1,4 @@
-# Settings that suit this objective. They never override a spec. For example:
+# Settings that suit this plugin. They never override a spec. For example:
 #
 # - when: {samples: images}
 #   set: {train: {critic_steps: 2}, sampler: {lr: 2e-4}}

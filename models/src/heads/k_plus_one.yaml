@@ -1,0 +1,1 @@
+- set: {labels: {critic_weight: 1.5}}

@@ -1,0 +1,1 @@
+- set: {labels: {conditional: true, critic_weight: 0, generator_weight: 0}}
