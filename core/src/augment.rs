@@ -1,11 +1,12 @@
 //! Random changes to what the critic sees.
 
 use anyhow::Result;
-use ganzoo_torch::RandomSource;
+use ganzoo_torch::{RandomSource, with_derivative};
 use tch::{Kind, Tensor};
 
 use crate::data::Shape;
 use crate::game::{Game, Loss};
+use crate::nn::{from_maps, to_maps};
 use crate::objective::Setup;
 
 /// A random change, applied to real and fake samples alike as the critic's first layer.
@@ -50,4 +51,33 @@ pub fn offsets(images: &Tensor, axis: usize, bound: i64, random: &RandomSource) 
     shape[axis] = -1;
     Tensor::arange(size[axis], (Kind::Int64, images.device())).view(shape)
         - random.indices(size[0], bound).view([-1, 1, 1, 1])
+}
+
+/// Reads `[N, H, W, C]` images at `[N, H, W, 2]` places, whose x and y run from −1 at the first pixel to 1 at the last.
+///
+/// Pixels are interpolated bilinearly, and the edge is repeated. Penalties can differentiate it twice.
+pub fn resample(images: &Tensor, places: &Tensor) -> Tensor {
+    from_maps(&gather(&to_maps(images), places))
+}
+
+fn interpolate(maps: &Tensor, places: &Tensor) -> Tensor {
+    let (bilinear, repeat_edge) = (0, 1);
+    maps.grid_sampler_2d(places, bilinear, repeat_edge, true)
+}
+
+/// libtorch's own has no second derivative. It is linear, so that of its transpose is itself.
+fn gather(maps: &Tensor, places: &Tensor) -> Tensor {
+    let kept = places.shallow_clone();
+    with_derivative([maps], || interpolate(maps, places), move |_, gradient, _| [Some(spread(gradient, &kept))])
+}
+
+/// The transpose of [`gather`].
+fn spread(maps: &Tensor, places: &Tensor) -> Tensor {
+    let transpose = || {
+        let blank = maps.zeros_like().set_requires_grad(true);
+        let product = (interpolate(&blank, places) * maps.detach()).sum(None);
+        Tensor::run_backward(&[product], &[blank], false, false).remove(0)
+    };
+    let kept = places.shallow_clone();
+    with_derivative([maps], || tch::with_grad(transpose), move |_, gradient, _| [Some(gather(gradient, &kept))])
 }

@@ -1,10 +1,10 @@
 //! Geometric augmentation.
 
-use ganzoo_core::augment::{Augmentation, AugmentationSpec};
-use ganzoo_core::nn::{from_maps, to_maps};
+use ganzoo_core::augment::{Augmentation, AugmentationSpec, resample};
+use ganzoo_core::nn::from_maps;
 use ganzoo_core::prelude::*;
-use ganzoo_core::tch::{self, Kind};
-use ganzoo_core::torch::{RandomSource, with_derivative};
+use ganzoo_core::tch::Kind;
+use ganzoo_core::torch::RandomSource;
 
 /// The side of the lattice whose points are moved. The pixels between them follow.
 const LATTICE: i64 = 5;
@@ -52,28 +52,6 @@ impl Augmentation for Warp {
         let turned = [&x * angle.cos() - &y * angle.sin() * aspect, x * angle.sin() / aspect + y * angle.cos()];
         let moved = turned.map(|axis| axis + draw(1, 2.0 * self.translation) + draw(LATTICE, 2.0 * self.bend));
         let sources = Tensor::cat(&moved, 1).upsample_bilinear2d([height, width], true, None, None);
-        from_maps(&resample(&to_maps(images), &from_maps(&sources)))
+        resample(images, &from_maps(&sources))
     }
-}
-
-fn interpolate(maps: &Tensor, sources: &Tensor) -> Tensor {
-    let (bilinear, repeat_edge) = (0, 1);
-    maps.grid_sampler_2d(sources, bilinear, repeat_edge, true)
-}
-
-/// libtorch's own has no second derivative. It is linear, so that of its transpose is itself.
-fn resample(maps: &Tensor, sources: &Tensor) -> Tensor {
-    let kept = sources.shallow_clone();
-    with_derivative([maps], || interpolate(maps, sources), move |_, gradient, _| [Some(spread(gradient, &kept))])
-}
-
-/// The transpose of [`resample`].
-fn spread(maps: &Tensor, sources: &Tensor) -> Tensor {
-    let transpose = || {
-        let blank = maps.zeros_like().set_requires_grad(true);
-        let product = (interpolate(&blank, sources) * maps.detach()).sum(None);
-        Tensor::run_backward(&[product], &[blank], false, false).remove(0)
-    };
-    let kept = sources.shallow_clone();
-    with_derivative([maps], || tch::with_grad(transpose), move |_, gradient, _| [Some(resample(gradient, &kept))])
 }

@@ -3,14 +3,13 @@
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 
-use crate::spec::Draft;
-use crate::spec::Spec;
 use anyhow::Result;
 use ganzoo_core::data::Dataset;
 use ganzoo_records::Summary;
 use serde_json::{Value, json};
 
 use super::{RunFolder, check_continues};
+use crate::spec::{Draft, Spec};
 
 /// The blocks that name files.
 const WITH_PATHS: [&str; 2] = ["/data", "/eval/features"];
@@ -18,7 +17,7 @@ const WITH_PATHS: [&str; 2] = ["/data", "/eval/features"];
 /// The spec that the run in `folder` goes on with once `change` has been made to it, and its data.
 pub fn resume(folder: &RunFolder, change: impl Fn(Draft) -> Result<Draft>) -> Result<(Spec, Dataset)> {
     // What the stored spec leaves empty stays so, whatever today's rules recommend.
-    let mut draft = Draft::read(&folder.spec_path())?.with_defaults(json!({}));
+    let mut draft = Draft::read(&folder.spec_path())?.migrated().with_defaults(json!({}));
     for (key, path) in moved_files(&json!({"data": draft.get("data"), "eval": draft.get("eval")}), folder.path()) {
         draft.apply(&key, &json!(path), &key);
     }
@@ -80,6 +79,7 @@ fn shares(spec: &Spec, data: &Dataset, run: &Path) -> BTreeMap<String, String> {
     plain["regularizers"] = json!(spec.regularizers.iter().map(|it| it.name()).collect::<Vec<_>>());
     let by_default = Draft::parse(&plain.to_string(), "", Path::new("")).ok().and_then(|it| it.resolve(data).ok());
     let Some(by_default) = by_default else { return recorded };
-    let changed = by_default.differences(spec);
-    by_default.shares.into_iter().filter(|(key, _)| !changed.contains(key)).collect()
+    let default_tree = by_default.to_value();
+    let is_default = |place: String| default_tree.pointer(&place) == tree.pointer(&place);
+    by_default.shares.into_iter().filter(|(key, _)| is_default(format!("/{}", key.replace('.', "/")))).collect()
 }

@@ -135,6 +135,12 @@ impl Draft {
         Self { fixed_defaults: Some(defaults), ..self }
     }
 
+    /// The same draft, with the keys of earlier releases under today's names.
+    pub fn migrated(mut self) -> Self {
+        super::migrate(&mut self.tree);
+        self
+    }
+
     /// [`Draft::check`], then loads the data, then [`Draft::resolve`].
     pub fn load(&self) -> Result<(Spec, Dataset)> {
         self.check()?;

@@ -92,8 +92,17 @@ pub fn all() -> Vec<Case> {
         cases.extend(names(Kind::Sampler).map(pair));
     }
     for (kind, key) in [(Kind::Regularizer, "regularizers"), (Kind::Augmentation, "augment")] {
-        cases.extend(names(kind).flat_map(|name| valid(on_both(&format!("objective=standard {key}=[{name}]")))));
+        for name in names(kind) {
+            let plain = on_both(&format!("objective=standard {key}=[{name}]"));
+            let needs_labels = plain.iter().all(|case| case.load().is_err());
+            cases.extend(valid(
+                plain.iter().map(|case| if needs_labels { case.with("labels={}") } else { case.clone() }).collect(),
+            ));
+        }
     }
+    cases.extend(names(Kind::Update).map(|rule| Case::on_vectors(&format!("objective=fisher update={rule}"))));
+    cases.extend(names(Kind::Head).map(|head| Case::on_vectors(&format!("objective=standard labels.head={head}"))));
+    cases.extend(on_both("objective=standard critic.pack=4 regularizers=[r1] regularizers.0.every=2"));
     for (kind, key) in [(Kind::Generator, "generator"), (Kind::Critic, "critic")] {
         for name in names(kind) {
             let mut candidates = on_both(&format!("objective=standard {key}={name}"));
@@ -108,8 +117,8 @@ pub fn all() -> Vec<Case> {
     let labelled = [
         "objective=hinge critic.norm=spectral labels.head=projection generator.norm=conditional-batch",
         "objective=hinge labels.head=projection generator.norm=conditional-batch chains.generator=2 speed.resident_mib=0",
-        "objective=fisher critic=conv-ssl labels.head=k-plus-one labels.count=9 labels.agreement_weight=1",
-        "objective=standard labels.consistency_weight=1 labels.confidence=0 labels.consistency_from=2",
+        "objective=fisher critic=conv-ssl labels.head=k-plus-one labels.count=9 regularizers=[iic]",
+        "objective=standard labels={} regularizers=[fixmatch] regularizers.0.confidence=0 regularizers.0.start=2",
     ];
     cases.extend(labelled.map(Case::on_images));
     cases.push(Case::on_vectors(

@@ -88,7 +88,7 @@ fn assert_same_as_local(sandbox: &Sandbox, more: &str) {
     };
     assert_eq!(results(OUT), results("local"));
     for row in results(OUT) {
-        let folder = row.last().unwrap();
+        let folder = row.iter().find(|cell| cell.starts_with("runs/")).unwrap();
         assert!(sandbox.state(&format!("{OUT}/{folder}")) == sandbox.state(&format!("local/{folder}")), "{row:?}");
     }
 }

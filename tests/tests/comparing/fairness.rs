@@ -25,12 +25,18 @@ fn names(kind: Kind) -> Vec<&'static str> {
 
 #[test]
 fn every_regularizer_and_augmentation_changes_nothing_but_itself() {
-    let lists =
-        [("regularizers", Kind::Regularizer, &[PHOTOS, "ring"][..]), ("augment", Kind::Augmentation, &[PHOTOS])];
-    for (key, kind, datasets) in lists {
-        for (name, data) in names(kind).into_iter().flat_map(|name| datasets.iter().map(move |data| (name, data))) {
+    let datasets = [PHOTOS, "ring", "ring\nlabels: {}"];
+    for (key, kind) in [("regularizers", Kind::Regularizer), ("augment", Kind::Augmentation)] {
+        for name in names(kind) {
+            let suits = |data: &&str| {
+                let sandbox = Sandbox::with_spec(&format!("data: {data}\n{key}: [{name}]"));
+                write_photos(&sandbox);
+                Draft::read(&sandbox.path("spec.yaml")).unwrap().load().is_ok()
+            };
+            let suited: Vec<&str> = datasets.into_iter().filter(suits).collect();
+            assert!(!suited.is_empty(), "{name} suits no data");
             // Each objective has a comparison of its own, where no other's needs can hide this plugin's.
-            for objective in ["fisher", "wgan-gp"] {
+            for (data, objective) in suited.iter().flat_map(|data| [(data, "fisher"), (data, "wgan-gp")]) {
                 let grid = json!({"sampler": names(Kind::Sampler), key: [[], [name]]});
                 let specs = variants(&format!("data: {data}\nobjective: {objective}\ncompare: {{grid: {grid}}}"));
                 assert_eq!(specs.len(), 2 * names(Kind::Sampler).len());

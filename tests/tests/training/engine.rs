@@ -64,7 +64,7 @@ fn a_lazy_term_joins_one_update_in_so_many_with_that_many_times_its_weight() {
 #[test]
 fn a_pack_is_neighbouring_samples_side_by_side() {
     let (pack, data) = (["critic.pack=4", "objective=wgan-gp"], images([20, 8, 8, 3], 2));
-    let mut run = trainer(&data, &[&pack[..], &TINY_DCGAN, &["augment=[diffaugment]"]].concat());
+    let mut run = trainer(&data, &[&TINY_DCGAN[..], &pack, &["augment=[diffaugment]"]].concat());
     let samples = normal(&[8, 8, 8, 3], 0);
     let packs = run.gan.critic_model.packed(Samples::batch(&samples, None));
     assert!(packs.tensor().flatten(0, 3).get(1).equal(&Tensor::cat(&samples.unbind(0)[4..], 2)));
@@ -150,7 +150,7 @@ fn a_critics_sampler_of_another_kind_gets_the_objectives_defaults() {
     let rate = |settings: &[&str]| trainer(&vectors(), settings).gan.spec.to_value()["critic_sampler"]["lr"].clone();
     let both = rate(&["objective=wgan-clip", "sampler=sgd"]);
     assert_eq!(rate(&["objective=wgan-clip", "sampler=adam", "critic_sampler=sgd"]), both);
-    assert_ne!(rate(&["objective=hinge", "sampler=adam", "critic_sampler=sgd"]), both);
+    assert_ne!(rate(&["objective=fisher", "sampler=adam", "critic_sampler=sgd"]), both);
 }
 
 #[test]

@@ -100,7 +100,9 @@ fn a_run_is_the_same_alone_in_a_parallel_comparison_or_evaluated_more_often() {
 
 #[test]
 fn ctrl_c_writes_a_checkpoint_that_resumes_exactly() {
-    let sandbox = Sandbox::with_spec(&tiny_spec("data: ring\nsampler: adam"));
+    // A schedule that is a share of the run would change with the run's length.
+    let constant = "data: ring\nsampler: {type: adam, schedule: constant}\ncritic_sampler: {schedule: constant}";
+    let sandbox = Sandbox::with_spec(&tiny_spec(constant));
     let endless = "--set train.steps=1e9 --set train.checkpoint_every=1e9 --set eval.every=1e9";
     let mut command = sandbox.command(&format!("train spec.yaml --out run {endless}"));
     let mut child = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();

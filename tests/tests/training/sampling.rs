@@ -34,8 +34,8 @@ fn vectors_come_back_in_their_own_units_with_a_constant_column_exact() {
     assert!(numbers(&table).chunks(3).all(|row| (row[0] - 1e6).abs() < 10.0 && row[2].abs() < 1e-2));
 
     let array = drawn(&sandbox, "-n 40");
-    assert_eq!(array.kind(), Kind::Float);
-    assert!(array.equal(&table.to_kind(Kind::Float)));
+    assert_eq!(array.kind(), Kind::Double);
+    assert!(array.allclose(&table, 1e-7, 0.0, false));
     assert!(!array.equal(&drawn(&sandbox, "-n 40 --seed 1")));
 
     // Each sample of the mixture is that of exactly one chain.
