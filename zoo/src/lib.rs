@@ -11,6 +11,7 @@ use ganzoo_hinge as _;
 use ganzoo_least_squares as _;
 use ganzoo_lecam as _;
 use ganzoo_metrics as _;
+use ganzoo_mmd as _;
 use ganzoo_models as _;
 use ganzoo_relativistic as _;
 use ganzoo_rmsprop as _;
