@@ -3,6 +3,7 @@
 use ganzoo_adam as _;
 use ganzoo_alternating as _;
 pub use ganzoo_cli::main;
+use ganzoo_cramer as _;
 use ganzoo_data as _;
 use ganzoo_diffaugment as _;
 use ganzoo_fisher as _;

@@ -1,0 +1,2 @@
+- when: {samples: images}
+  set: {critic: {norm: layer}}
