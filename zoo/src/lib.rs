@@ -17,6 +17,7 @@ use ganzoo_mmd as _;
 use ganzoo_models as _;
 use ganzoo_relativistic as _;
 use ganzoo_rmsprop as _;
+use ganzoo_san as _;
 use ganzoo_sgd as _;
 use ganzoo_sghmc as _;
 use ganzoo_sobolev as _;
