@@ -11,7 +11,10 @@ plugin! {
     /// ```
     ///
     /// With the regularizers `r1` and `r2` it is the loss of R3GAN (Huang and others, 2024).
-    pub struct Relativistic: Objective("relativistic") {}
+    pub struct Relativistic: Objective("relativistic") {
+        /// Whether each score is set against the other side's mean: `softplus(mean f − r) + softplus(f − mean r)`.
+        average: bool = false,
+    }
 }
 
 impl ObjectiveSpec for Relativistic {
@@ -22,10 +25,22 @@ impl ObjectiveSpec for Relativistic {
 
 impl Objective for Relativistic {
     fn critic_loss(&self, game: &Game) -> Loss {
-        Loss::new((game.fake_scores() - game.real_scores()).softplus())
+        Loss::new(self.prefers(game.real_scores(), game.fake_scores()))
     }
 
     fn generator_loss(&self, game: &Game) -> Loss {
-        Loss::new((game.real_scores() - game.fake_scores()).softplus())
+        let real = game.real_scores();
+        Loss::new(self.prefers(game.fake_scores(), real))
+    }
+}
+
+impl Relativistic {
+    /// The loss of a player that wants `high` to outscore `low`.
+    fn prefers(&self, high: Value, low: Value) -> Value {
+        if self.average {
+            (low.mean() - &high).softplus() + (low - high.mean()).softplus()
+        } else {
+            (low - high).softplus()
+        }
     }
 }

@@ -17,6 +17,8 @@ plugin! {
         /// The weight of the penalty.
         #[schemars(range(min = 0))]
         lambda: f64 = 10.0,
+        /// Whether only slopes above 1 are penalised (WGAN-LP; Petzka, Fischer and Lukovnikov, 2018).
+        one_sided: bool = false,
     }
     recommends "defaults.yaml"
 }
@@ -38,9 +40,9 @@ impl ObjectiveSpec for WganGpSpec {
 impl Objective for WganGpSpec {
     fn critic_loss(&self, game: &Game) -> Loss {
         let slope = game.gradient(&game.between()).norm();
-        Loss::new(game.fake_scores() - game.real_scores())
-            .plus("penalty", (&slope - 1.0).square() * self.lambda)
-            .log("slope", slope)
+        let gap = Loss::new(game.fake_scores() - game.real_scores());
+        let excess = if self.one_sided { (&slope - 1.0).relu() } else { &slope - 1.0 };
+        gap.plus("penalty", excess.square() * self.lambda).log("slope", slope)
     }
 
     fn generator_loss(&self, game: &Game) -> Loss {
