@@ -7,6 +7,7 @@ use ganzoo_cramer as _;
 use ganzoo_data as _;
 use ganzoo_diffaugment as _;
 use ganzoo_f_gan as _;
+use ganzoo_feature_matching as _;
 use ganzoo_fisher as _;
 use ganzoo_gradient_penalties as _;
 use ganzoo_hinge as _;
