@@ -6,6 +6,7 @@ pub use ganzoo_cli::main;
 use ganzoo_cramer as _;
 use ganzoo_data as _;
 use ganzoo_diffaugment as _;
+use ganzoo_dragan as _;
 use ganzoo_f_gan as _;
 use ganzoo_feature_matching as _;
 use ganzoo_fisher as _;
