@@ -2,6 +2,7 @@
 
 use ganzoo_adam as _;
 use ganzoo_alternating as _;
+use ganzoo_bcr as _;
 pub use ganzoo_cli::main;
 use ganzoo_cramer as _;
 use ganzoo_data as _;
