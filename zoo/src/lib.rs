@@ -18,6 +18,7 @@ use ganzoo_lecam as _;
 use ganzoo_metrics as _;
 use ganzoo_mmd as _;
 use ganzoo_models as _;
+use ganzoo_path_length as _;
 use ganzoo_relativistic as _;
 use ganzoo_rmsprop as _;
 use ganzoo_san as _;
