@@ -11,6 +11,7 @@ use ganzoo_dragan as _;
 use ganzoo_f_gan as _;
 use ganzoo_feature_matching as _;
 use ganzoo_fisher as _;
+use ganzoo_flip as _;
 use ganzoo_gradient_penalties as _;
 use ganzoo_hinge as _;
 use ganzoo_least_squares as _;
