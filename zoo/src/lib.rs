@@ -1,5 +1,6 @@
 //! The command line with every built-in plugin. A crate that no code names is not linked, hence the `use` lines.
 
+use ganzoo_ada as _;
 use ganzoo_adam as _;
 use ganzoo_alternating as _;
 use ganzoo_bcr as _;
