@@ -26,6 +26,7 @@ use ganzoo_rmsprop as _;
 use ganzoo_san as _;
 use ganzoo_sgd as _;
 use ganzoo_sghmc as _;
+use ganzoo_simultaneous as _;
 use ganzoo_sobolev as _;
 use ganzoo_standard as _;
 use ganzoo_unlabelled as _;
