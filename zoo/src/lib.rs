@@ -9,6 +9,7 @@ use ganzoo_cramer as _;
 use ganzoo_data as _;
 use ganzoo_diffaugment as _;
 use ganzoo_dragan as _;
+use ganzoo_extragradient as _;
 use ganzoo_f_gan as _;
 use ganzoo_feature_matching as _;
 use ganzoo_fisher as _;
