@@ -18,6 +18,7 @@ use ganzoo_gradient_penalties as _;
 use ganzoo_hinge as _;
 use ganzoo_least_squares as _;
 use ganzoo_lecam as _;
+use ganzoo_lookahead as _;
 use ganzoo_metrics as _;
 use ganzoo_mmd as _;
 use ganzoo_models as _;
