@@ -1,4 +1,6 @@
-//! Adam.
+//! Adam, and its optimistic form.
+
+mod optimistic;
 
 use ganzoo_core::prelude::*;
 use ganzoo_core::torch::{Formula, Number, RandomSource};
