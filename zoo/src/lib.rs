@@ -14,6 +14,7 @@ use ganzoo_f_gan as _;
 use ganzoo_feature_matching as _;
 use ganzoo_fisher as _;
 use ganzoo_flip as _;
+use ganzoo_formula as _;
 use ganzoo_gradient_penalties as _;
 use ganzoo_hinge as _;
 use ganzoo_least_squares as _;
