@@ -185,6 +185,11 @@ impl<'a> Game<'a> {
         self.differentiate(samples, false, function).1
     }
 
+    /// Whether a generator made the fakes. In a distance they are a fixed set.
+    pub fn has_generator(&self) -> bool {
+        self.generation.is_some()
+    }
+
     /// What the fakes were made from.
     pub fn latents(&self) -> Samples {
         self.placed(Samples::batches(self.generation().latents, None))
