@@ -29,16 +29,22 @@ plugin! {
     /// f-GAN (Nowozin, Cseke and Tomioka, 2016): a lower bound on any of six divergences, which the critic raises.
     ///
     /// ```text
-    /// critic:     mean f*(g(f)) − mean g(r)
+    /// critic:     mean f*(g(f)) − mean g(r) + (γ/2) (mean ‖∇r‖² + mean ‖∇f‖²)
     /// generator:  −mean g(f)
     /// ```
     ///
     /// The bound is its distance, so `ganzoo distance A B --objective f-gan` estimates the divergence of A from B.
     ///
-    /// Departure from the paper: an exponential goes on as a straight line past e¹⁰, so that no score overflows it.
+    /// The penalty is not in the paper, whose loss is `gamma: 0`. Without it, most of the divergences saturate or overflow
+    /// where real and fake samples do not overlap. A distance leaves it out, since it would lower the bound.
+    ///
+    /// Another departure: an exponential goes on as a straight line past e¹⁰, so that no score overflows it.
     pub struct FGanSpec: Objective("f-gan") {
         /// The divergence.
         divergence: Divergence = Divergence::JensenShannon,
+        /// The weight of the gradient penalty, γ.
+        #[schemars(range(min = 0))]
+        gamma: f64 = 0.1,
     }
     recommends "defaults.yaml"
 }
@@ -47,11 +53,19 @@ impl ObjectiveSpec for FGanSpec {
     fn build(&self, _: &Setup) -> Box<dyn Objective> {
         Box::new(self.clone())
     }
+
+    fn needs(&self) -> Needs {
+        Needs { independent_scores: self.gamma > 0.0 }
+    }
 }
 
 impl Objective for FGanSpec {
     fn critic_loss(&self, game: &Game) -> Loss {
-        Loss::new(-self.bound(game))
+        if self.gamma == 0.0 || !game.has_generator() {
+            return Loss::new(-self.bound(game));
+        }
+        let [real, fake] = [game.real(), game.fake()].map(|samples| game.gradient(samples).squared_norm().mean());
+        Loss::new(-self.bound(game)).plus("penalty", (real + fake) * (self.gamma / 2.0))
     }
 
     fn generator_loss(&self, game: &Game) -> Loss {

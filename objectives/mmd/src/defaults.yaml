@@ -1,4 +1,11 @@
 - when: {samples: images, independent_scores: true}
   set: {critic: {norm: layer}}
-- when: {objective.repulsive: true}
+- when: {samples: images, objective.repulsive: true}
   set: {critic: {norm: spectral}}
+- when: {samples: vectors, objective.repulsive: false}
+  set: {objective: {decay: 0.1}}
+- when: {samples: vectors, sampler: adam, objective.repulsive: false}
+  set: {sampler: {lr: 3e-3}, critic_sampler: {lr: 1.5e-3}}
+# The kernels take the square of all generators' samples.
+- when: {samples: vectors, sampler: [sghmc, sgld, sgnht]}
+  set: {chains: {generator: 4}}

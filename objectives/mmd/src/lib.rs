@@ -20,8 +20,8 @@ plugin! {
     /// ```
     ///
     /// With `repulsive` (Wang, Sun and Halgamuge, 2019), `k = exp(−d²/2)` and the critic minimises `K_rr − K_ff` alone.
-    /// There d² is capped at 4 between reals and floored at 0.25 between fakes. Spectral norm then takes the place of
-    /// the penalty and the decay.
+    /// There d² is capped at 4 between reals and floored at 0.25 between fakes. It has no penalty and no decay, and on
+    /// images its critic has spectral norm.
     ///
     /// It logs `mmd2`. Its time grows with the square of the batch, over all generators.
     pub struct MmdSpec: Objective("mmd") {
@@ -111,8 +111,11 @@ impl MmdSpec {
 
 /// From each of `a` to each of `b`, as `[critics, generators apart, N, M]`.
 fn squared_distances(a: &Samples, b: &Samples) -> Tensor {
-    let [rows, columns] = [a, b].map(|set| set.tensor().flatten(2, 3));
-    let [row_norms, column_norms] = [a, b].map(|set| set.squared_norm().tensor().flatten(2, 3));
+    // Far from the origin, |a|² + |b|² − 2ab would lose its digits.
+    let centre = b.map(Tensor::detach).mean();
+    let sets = [a - &centre, b - &centre];
+    let [rows, columns] = sets.each_ref().map(|set| set.tensor().flatten(2, 3));
+    let [row_norms, column_norms] = sets.map(|set| set.squared_norm().tensor().flatten(2, 3));
     let products = (rows * -2.0).matmul(&columns.transpose(-1, -2));
     (products + row_norms.unsqueeze(-1) + column_norms.unsqueeze(-2)).relu()
 }
