@@ -10,7 +10,12 @@ use walkdir::WalkDir;
 
 const LAYERS: [&str; 5] = ["core", "engine", "report/src", "report/templates", "cli"];
 /// Names that these layers use in their everyday sense, each with the files that may.
-const ORDINARY: [(&str, &str); 5] = [
+const ORDINARY: [(&str, &str); 10] = [
+    ("table", "page.rs"),
+    ("table", "page.js"),
+    ("coverage", "page.rs"),
+    ("coverage", "comparison.html"),
+    ("linear", "charts.js"),
     ("images", "spec/defaults.rs"),
     ("grid", "compare/"),
     ("npy", "sample/formats.rs"),

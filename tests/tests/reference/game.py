@@ -1,34 +1,22 @@
 """One update of each player from the published equations, with a plain loop over chains."""
 
 import torch
+from losses import critic_loss, generator_loss, kernel, mmd2, moved, partners, repulsion, squares
 from networks import Network, features, generate
 from torch.nn import functional as F
-from torch.nn.functional import relu, softplus
+from torch.nn.functional import relu
+
+ON_FEATURES = ("mmd", "cramer", "san")
 
 
-def critic_loss(objective, r, f):
-    """For real scores `[B]` and fake scores `[generators, B]`, without any constraint."""
-    match objective["type"]:
-        case "standard":
-            return softplus(-r).mean() + softplus(f).mean()
-        case "hinge":
-            return relu(1 - r).mean() + relu(1 + f).mean()
-        case "least-squares":
-            return ((r - 1) ** 2).mean() / 2 + (f**2).mean() / 2
-        case "relativistic":
-            return softplus(f - r).mean()
-    return f.mean() - r.mean()
+def packed(samples, count):
+    return torch.stack([torch.cat(list(pack), -1) for pack in samples.split(count)])
 
 
-def generator_loss(objective, r, f):
-    match objective["type"]:
-        case "standard":
-            return -softplus(f).mean() if objective["loss"] == "minimax" else softplus(-f).mean()
-        case "least-squares":
-            return ((f - 1) ** 2).mean() / 2
-        case "relativistic":
-            return softplus(r - f).mean()
-    return -f.mean()
+def slope(function, samples):
+    """The norm of each sample's gradient of `function`."""
+    x = samples.detach().requires_grad_()
+    return torch.autograd.grad(function(x).sum(), x, create_graph=True)[0].flatten(1).norm(dim=1)
 
 
 class Game:
@@ -36,7 +24,7 @@ class Game:
         self.spec, self.inputs, self.turn = spec, inputs, turn
         self.labels = spec["labels"] or {}
         self.generators, self.critics = self.networks("generator"), self.networks("critic")
-        self.real, self.real_classes = self.given("real"), self.given("real_classes")
+        self.real, self.real_classes = packed(self.given("real"), spec["critic"]["pack"]), self.given("real_classes")
         # Each generator's samples, with their classes.
         self.fakes = [self.fake(chain, net) for chain, net in enumerate(self.generators)]
 
@@ -56,7 +44,7 @@ class Game:
         if self.labels.get("conditional"):
             net.classes = self.given("fake_classes")[chain]
             inputs = torch.cat([inputs, F.one_hot(net.classes, self.inputs["critic.classes.bias"].shape[-1])], 1)
-        return generate(net, inputs, self.real.shape[1:]), net.classes
+        return packed(generate(net, inputs, self.given("real").shape[1:]), self.spec["critic"]["pack"]), net.classes
 
     def score(self, critic, samples, classes):
         """The scores, and the part of them that a gradient constraint is on."""
@@ -74,12 +62,62 @@ class Game:
 
     def slopes(self, critic, batches):
         """The norm of each sample's input gradient."""
-        norms = []
-        for samples, classes in batches:
-            x = samples.detach().requires_grad_()
-            (gradient,) = torch.autograd.grad(self.score(critic, x, classes)[1].sum(), x, create_graph=True)
-            norms.append(gradient.flatten(1).norm(dim=1))
-        return torch.cat(norms)
+        return torch.cat([slope(lambda x, y=y: self.score(critic, x, y)[1], samples) for samples, y in batches])
+
+    def between(self):
+        mixing = self.given("mixing").view(len(self.fakes), -1, *[1] * (self.real.dim() - 1))
+        return [((1 - u) * self.real + u * x, y) for u, (x, y) in zip(mixing, self.fakes, strict=True)]
+
+    def critic_loss_on_features(self, critic):
+        objective = self.spec["objective"]
+        if objective["type"] == "san":
+            w = critic.weight("score")[:, 0]
+            real, fake = (w.norm() * features(critic, x) for x in (self.real, torch.cat([x for x, _ in self.fakes])))
+            omega = w / w.norm()
+            hinge = relu(1 - real @ omega.detach()).mean() + relu(1 + fake @ omega.detach()).mean()
+            return hinge - (real.detach() @ omega).mean() + (fake.detach() @ omega).mean()
+
+        def h(x):
+            return critic.linear("score", features(critic, x))
+
+        real, fakes = h(self.real), torch.stack([h(x) for x, _ in self.fakes])
+        if objective["type"] == "cramer":
+            losses = []
+            for (fake, _), other, (mixed, _) in zip(self.fakes, partners(fakes), self.between(), strict=True):
+
+                def c(x, other=other):
+                    return (h(x) - other).norm(dim=1) - h(x).norm(dim=1)
+
+                losses.append((c(fake) - c(self.real) + objective["lambda"] * (slope(c, mixed) - 1) ** 2).mean())
+            return sum(losses) / len(losses)
+        fake = fakes.flatten(0, 1)
+        if objective["repulsive"]:
+            return repulsion(objective, real, fake)
+
+        def witness(x):
+            return kernel(objective, squares(h(x), real)).mean(1) - kernel(objective, squares(h(x), fake)).mean(1)
+
+        penalty = ((slope(witness, torch.cat([x for x, _ in self.between()])) - 1) ** 2).mean()
+        size = ((real**2).mean() + (fake**2).mean()) / 2
+        return objective["lambda"] * penalty + objective["decay"] * size - mmd2(objective, real, fake)
+
+    def generator_loss_on_features(self, critic, samples):
+        objective = self.spec["objective"]
+        if objective["type"] == "san":
+            return -(features(critic, samples) @ critic.weight("score")).mean()
+        real, fake = (critic.linear("score", features(critic, x)) for x in (self.real, samples))
+        if objective["type"] == "mmd":
+            return mmd2(objective, real, fake)
+        other = fake.roll(1, 0)
+        return ((real - fake).norm(dim=1) + (real - other).norm(dim=1) - (fake - other).norm(dim=1)).mean()
+
+    def path_length(self, term, chain):
+        """The term of one generator, and its next moving mean."""
+        z, y = self.given("latents")[chain].clone().requires_grad_(), self.given("directions")[chain]
+        product = (generate(self.generators[chain], z, y.shape[1:]) * y).sum() / (y.shape[1] * y.shape[2]) ** 0.5
+        lengths = torch.autograd.grad(product, z, create_graph=True)[0].norm(dim=1)
+        mean = self.inputs["regularizer.path-length.mean"][chain]
+        return term["weight"] * ((lengths - mean) ** 2).mean(), mean.lerp(lengths.mean(), term["rate"])
 
     def cross_entropy(self, critic, samples, classes):
         return F.cross_entropy(critic.linear("classes", features(critic, samples)), classes)
@@ -99,11 +137,12 @@ class Game:
         objective, real, memory = self.spec["objective"], [(self.real, self.real_classes)], {}
         r = self.score(critic, *real[0])[0]
         f = torch.stack([self.score(critic, *fake)[0] for fake in self.fakes])
-        loss = critic_loss(objective, r, f)
+        loss = (
+            self.critic_loss_on_features(critic) if objective["type"] in ON_FEATURES else critic_loss(objective, r, f)
+        )
         if objective["type"] == "wgan-gp":
-            mixing = self.given("mixing").view(*f.shape, *[1] * (self.real.dim() - 1))
-            between = [((1 - u) * self.real + u * x, y) for u, (x, y) in zip(mixing, self.fakes, strict=True)]
-            loss = loss + objective["lambda"] * ((self.slopes(critic, between) - 1) ** 2).mean()
+            excess = self.slopes(critic, self.between()) - 1
+            loss = loss + objective["lambda"] * ((relu(excess) if objective["one_sided"] else excess) ** 2).mean()
         if objective["type"] in ("fisher", "sobolev"):
             sizes = (r, f) if objective["type"] == "fisher" else [self.slopes(critic, x) for x in (real, self.fakes)]
             excess = sum((size**2).mean() / 2 for size in sizes) - 1
@@ -119,9 +158,20 @@ class Game:
                     memory[f"regularizer.lecam.{side}"] = mean[side].lerp(scores.mean(), 1 - term["decay"])
             elif term["type"] in ("iic", "fixmatch"):
                 loss = loss + self.unlabelled_loss(term, critic.linear("classes", features(critic, self.real)))
-            else:
+            elif term["type"] == "dragan":
+                step = self.given("reach").view(-1, 1, 1, 1) * 0.5 * self.real.std(correction=0) * self.given("jitter")
+                loss = loss + term["lambda"] * ((self.slopes(critic, [(self.real + step, None)]) - 1) ** 2).mean()
+            elif term["type"] == "bcr":
+                fake = torch.cat([x for x, _ in self.fakes])
+                for side, samples, scores in (("real", self.real, r), ("fake", fake, f.flatten())):
+                    again = self.score(critic, moved(samples, self.given(f"{side}_changes")), None)[0]
+                    loss = loss + term["lambda"] * ((scores - again) ** 2).mean()
+            elif term["type"] in ("r1", "r2"):
                 slopes = self.slopes(critic, real if term["type"] == "r1" else self.fakes)
                 loss = loss + term["gamma"] / 2 * (slopes**2).mean()
+        if self.spec["objective"]["type"] == "f-gan":
+            squares_of_slopes = sum((self.slopes(critic, side) ** 2).mean() for side in (real, self.fakes))
+            loss = loss + self.spec["objective"]["gamma"] / 2 * squares_of_slopes
         if self.labels:
             labelled = self.given("labelled"), self.given("labelled_classes")
             loss = loss + self.labels["critic_weight"] * self.cross_entropy(critic, *labelled)
@@ -140,15 +190,26 @@ class Game:
         return results | {name: torch.stack([memory[name] for memory in memories]) for name in memories[0]}
 
     def update_generators(self):
+        terms, memory = {term["type"]: term for term in self.spec["regularizers"]}, {}
+
         def against(critic, fake):
             r, f = self.score(critic, self.real, self.real_classes)[0], self.score(critic, *fake)[0]
+            if self.spec["objective"]["type"] in ON_FEATURES:
+                return self.generator_loss_on_features(critic, fake[0])
             loss = generator_loss(self.spec["objective"], r, f)
+            if term := terms.get("feature-matching"):
+                gap = features(critic, self.real).mean(0) - features(critic, fake[0]).mean(0)
+                loss = loss + term["weight"] * (gap**2).sum()
             if self.labels.get("conditional"):
                 loss = loss + self.labels["generator_weight"] * self.cross_entropy(critic, *fake)
             return loss
 
         losses = [torch.stack([against(critic, fake) for critic in self.critics]).mean() for fake in self.fakes]
-        return self.descend(self.generators, losses, lambda _: 0)
+        if term := terms.get("path-length"):
+            penalties, means = zip(*(self.path_length(term, chain) for chain in range(len(losses))), strict=True)
+            losses = [loss + penalty for loss, penalty in zip(losses, penalties, strict=True)]
+            memory["regularizer.path-length.mean"] = torch.stack(means)
+        return self.descend(self.generators, losses, lambda _: 0) | memory
 
     def descend(self, nets, losses, decay):
         def flat_gradient(net, loss):

@@ -2,10 +2,12 @@
 
 mod diffaugment;
 mod formulas;
+mod games;
 mod hazards;
 mod langevin;
 mod layers;
 mod optimizers;
+mod plans;
 mod pytorch;
 mod schedules;
 mod updates;

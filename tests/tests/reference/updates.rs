@@ -14,6 +14,7 @@ use ganzoo_engine::train::{Gan, Inputs, Terms, Trainer};
 use serde_json::json;
 
 use crate::draft;
+use crate::plans::plans;
 use crate::pytorch::{Case, agrees};
 
 const BATCH: i64 = 6;
@@ -29,95 +30,24 @@ augment: []
 train: {batch: 6}
 eval: {metrics: []}
 ";
-const SEVERAL: &str = "chains={generator: 3, critic: 2}";
-const PENALTIES: &str = "regularizers=[{type: r1, gamma: 3}, {type: r2, gamma: 2}, {type: lecam, lambda: 0.7}]";
 
-/// Each objective, and whether it allows batch norm in the critic.
-const OBJECTIVES: [(&str, bool); 9] = [
-    ("{type: standard, loss: non-saturating}", true),
-    ("{type: standard, loss: minimax}", true),
-    ("{type: wgan-clip, clip: 0.2}", true),
-    ("{type: wgan-gp, lambda: 10}", false),
-    ("{type: fisher, rho: 0.4, feature_decay: 0.02, head_decay: 0.1}", true),
-    ("hinge", true),
-    ("least-squares", true),
-    ("relativistic", true),
-    ("{type: sobolev, rho: 0.4}", false),
-];
-const NORMS: [&str; 4] = ["none", "batch", "layer", "spectral"];
-const VECTOR: &[i64] = &[5];
-const GREY: &[i64] = &[16, 16, 1];
-const COLOUR: &[i64] = &[8, 8, 3];
-const ODD: &[i64] = &[19, 22, 3];
-
-/// A case's group, the shape of its samples, and its settings.
-type Plan = (&'static str, &'static [i64], Vec<String>);
-
-fn plan(group: &'static str, shape: &'static [i64], [model, norm, objective]: [&str; 3], more: &[&str]) -> Plan {
-    let (generator, critic) = match model {
-        "mlp" => ("mlp, hidden: [7, 6], slope: 0.2", "mlp, hidden: [8, 7], slope: 0.2, noise: 0, input_noise: 0"),
-        // Layers of fewer than 8 channels take a path of their own, and these have both kinds.
-        "dcgan" => ("dcgan, width: 8, extra_layers: 1", "dcgan, width: 8, extra_layers: 1"),
-        "resnet" => ("resnet, width: 8", "resnet, width: 8"),
-        _ => ("dcgan, width: 4, extra_layers: 0", "conv-ssl, width: 4, dropout: 0, input_dropout: 0"),
+/// What the regularizers draw from their stream, in their order.
+fn draws(gan: &Gan, random: &RandomSource) -> Vec<(&'static str, Tensor)> {
+    let (generators, shape) = (gan.spec.chains.generator, gan.data.shape.dims());
+    // Whether each image is mirrored, and how far it moves down and right.
+    let changes = |count: i64| {
+        let (mirrored, reach) = (random.uniform(&[count]).lt(0.5).to_kind(Kind::Int64), shape[0] / 8);
+        let [down, right] = [(); 2].map(|()| random.indices(count, 2 * reach + 1) - reach);
+        Tensor::stack(&[mirrored, down, right], 1)
     };
-    let settings = [
-        format!("generator={{type: {generator}, latent: 4, norm: {norm}}}"),
-        format!("critic={{type: {critic}, norm: {norm}}}"),
-        format!("objective={objective}"),
-    ];
-    (group, shape, settings.into_iter().chain(more.iter().map(|&setting| setting.into())).collect())
-}
-
-fn plans() -> Vec<Plan> {
-    let [standard, _, _, wgan_gp, fisher, hinge, _, relativistic, sobolev] = OBJECTIVES.map(|(block, _)| block);
-    let mut plans = Vec::new();
-    for (index, (objective, allows_batch)) in OBJECTIVES.into_iter().enumerate() {
-        for (offset, norm) in NORMS.into_iter().enumerate().filter(|&(_, norm)| allows_batch || norm != "batch") {
-            let images = [GREY, COLOUR, ODD][(index + offset) % 3];
-            plans.push(plan("mlp", VECTOR, ["mlp", norm, objective], &[]));
-            plans.push(plan("dcgan", images, ["dcgan", norm, objective], &[]));
-            plans.push(plan("chains", VECTOR, ["mlp", norm, objective], &[SEVERAL]));
+    match gan.spec.regularizers.first().map(|regularizer| regularizer.name()) {
+        Some("dragan") => {
+            vec![("jitter", random.uniform(&[&[BATCH], &shape[..]].concat())), ("reach", random.uniform(&[BATCH]))]
         }
-        plans.push(plan("regularizers", VECTOR, ["mlp", "none", objective], &[PENALTIES, SEVERAL]));
+        Some("path-length") => vec![("directions", random.normal(&[&[generators, BATCH], &shape[..]].concat()))],
+        Some("bcr") => vec![("real_changes", changes(BATCH)), ("fake_changes", changes(generators * BATCH))],
+        _ => Vec::new(),
     }
-    for norm in NORMS {
-        let objective = if norm == "batch" { fisher } else { wgan_gp };
-        plans.push(plan("mlp", COLOUR, ["mlp", norm, objective], &[]));
-        plans.push(plan("chains", COLOUR, ["dcgan", norm, objective], &[SEVERAL]));
-        plans.push(plan("resnet", GREY, ["resnet", norm, objective], &[]));
-        plans.push(plan("conv-ssl", ODD, ["conv-ssl", norm, objective], &[]));
-    }
-    plans.push(plan("resnet", &[33, 35, 3], ["resnet", "layer", wgan_gp], &[]));
-    plans.push(plan("regularizers", ODD, ["dcgan", "layer", relativistic], &[PENALTIES]));
-    plans.push(plan("regularizers", VECTOR, ["mlp", "batch", hinge], &["regularizers=[{type: lecam, lambda: 0.7}]"]));
-
-    let labels = |head: &str, conditional: bool| {
-        format!("labels={{head: {head}, conditional: {conditional}, critic_weight: 1.5, generator_weight: 0.3}}")
-    };
-    for head in ["linear", "k-plus-one", "fake-class"] {
-        for objective in [standard, fisher, wgan_gp, sobolev] {
-            plans.push(plan("labels", VECTOR, ["mlp", "none", objective], &[&labels(head, false)]));
-            plans.push(plan("labels", VECTOR, ["mlp", "layer", objective], &[&labels(head, true), SEVERAL]));
-        }
-        plans.push(plan("labels", GREY, ["conv-ssl", "batch", fisher], &[&labels(head, true), SEVERAL]));
-    }
-    let (projection, by_class) = (labels("projection", true), "generator.norm=conditional-batch");
-    for (model, shape) in [("mlp", VECTOR), ("dcgan", COLOUR), ("resnet", COLOUR)] {
-        plans.push(plan("projection", shape, [model, "spectral", hinge], &[&projection, by_class]));
-        plans.push(plan("projection", shape, [model, "none", hinge], &[&projection, by_class, SEVERAL, PENALTIES]));
-    }
-    for unlabelled in [
-        "regularizers=[{type: iic, weight: 0.8}]",
-        "regularizers=[{type: fixmatch, weight: 2, start: 0, confidence: 0.42}]",
-        "regularizers=[{type: fixmatch, weight: 2, start: 1, confidence: 0.42}]",
-    ] {
-        for chains in [&[][..], &[SEVERAL]] {
-            let more = [&labels("k-plus-one", false), unlabelled];
-            plans.push(plan("labels", VECTOR, ["mlp", "layer", fisher], &[&more, chains].concat()));
-        }
-    }
-    plans
 }
 
 pub fn cases() -> impl Iterator<Item = Case> {
@@ -200,7 +130,8 @@ fn update(
     let streams = || Streams::new(7, Device::Cpu, RandomSource::on_host);
     let generators = gan.spec.chains.generator;
     give("latents", &streams().latents.normal(&[generators, BATCH, gan.model.latent]));
-    give("mixing", &streams().penalty.uniform(&[generators, BATCH]));
+    give("mixing", &streams().penalty.uniform(&[generators, BATCH / gan.spec.critic.pack()]));
+    draws(gan, &streams().penalty).iter().for_each(|(name, drawn)| give(name, drawn));
     let inputs = || Inputs {
         real: real.clone(),
         labelled: gan.spec.labels.as_ref().map(|_| labelled.clone()).filter(|_| turn == Turn::Critic),
@@ -248,6 +179,9 @@ groups! {
     every_objective_agrees_on_dcgans_with_each_norm: "dcgan",
     every_objective_agrees_with_several_generators_and_critics: "chains",
     regularizers_agree_with_every_objective: "regularizers",
+    objectives_on_features_and_f_divergences_agree: "further objectives",
+    regularizers_of_either_player_agree: "further regularizers",
+    packed_critics_agree: "packs",
     resnets_agree: "resnet",
     the_semi_supervised_critic_agrees: "conv-ssl",
     label_heads_agree: "labels",

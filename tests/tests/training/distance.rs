@@ -49,3 +49,22 @@ fn a_wasserstein_distance_is_in_the_datas_units() {
     assert_near(&measure(&sandbox, "--objective wgan-gp --set train.steps=400")["distance"], 10.0, 0.1);
     sandbox.run("distance a.npy b.npy --objective hinge").fails(2, &["not a distance"]);
 }
+
+#[test]
+fn f_gan_recovers_the_divergences_between_gaussians() {
+    let shift: f64 = 0.8;
+    let (sandbox, square) = (gaussians(400_000, shift), shift * shift);
+    // The last two are from numerical integration, and from the normal distribution's table.
+    let known = [
+        ("kl", square / 2.0),
+        ("reverse-kl", square / 2.0),
+        ("pearson", square.exp() - 1.0),
+        ("hellinger", 2.0 * (1.0 - (-square / 8.0).exp())),
+        ("jensen-shannon", 0.14836),
+        ("total-variation", 0.310_843),
+    ];
+    for (name, exact) in known {
+        let flags = format!("--objective f-gan --set objective.divergence={name}");
+        assert_near(&measure(&sandbox, &flags)["distance"], exact, 0.03);
+    }
+}

@@ -3,6 +3,7 @@
 mod distance;
 mod engine;
 mod fixtures;
+mod formulas;
 mod models;
 mod objectives;
 mod predicting;

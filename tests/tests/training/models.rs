@@ -34,6 +34,8 @@ fn asking_for_replay_changes_no_weight() {
     ];
     for ((objective, sampler), [one, another]) in pairs().zip(extras.into_iter().cycle()) {
         let (objective, sampler) = (format!("objective={objective}"), format!("sampler={sampler}"));
+        let reads_score = !draft("data: ring", &[&objective]).resolve(&data).unwrap().objective.bypasses_score();
+        let one = &if reads_score { one.into() } else { one.replace("k-plus-one", "linear") };
         let [eager, replayed] = ["speed.graphs=false", "speed.graphs=true"].map(|graphs| {
             let mut run = trainer(&data, &[&objective, &sampler, one, another, graphs, "train.steps=6"]);
             assert_eq!(run.replays(), graphs.ends_with("true"), "{objective} {sampler}: {:?}", run.obstacle());

@@ -46,7 +46,9 @@ fn a_missing_gpu_is_an_error_that_says_what_is_missing() {
 #[test]
 fn core_names_no_objective_sampler_regularizer_or_model() {
     let kinds = [Kind::Objective, Kind::Sampler, Kind::Regularizer, Kind::Generator, Kind::Critic, Kind::Augmentation];
-    let plugins: Vec<&str> = kinds.into_iter().flat_map(names).collect();
+    // A tensor's method, and the samplers' elementwise arithmetic.
+    let ordinary = ["flip", "formula"];
+    let plugins: Vec<&str> = kinds.into_iter().flat_map(names).filter(|name| !ordinary.contains(name)).collect();
     let files = WalkDir::new(root().join("core")).into_iter().flatten().filter(|entry| entry.file_type().is_file());
     let found = files.flat_map(|file| {
         let text = fs::read_to_string(file.path()).unwrap().to_lowercase();
