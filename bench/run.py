@@ -1,4 +1,4 @@
-"""Times ganzoo against eager and tuned PyTorch on the same networks, and prints a Markdown table."""
+"""Times ganzoo against eager and tuned PyTorch, and JAX, on the same networks, and prints a Markdown table."""
 
 import argparse
 import json
@@ -32,9 +32,9 @@ def time_ganzoo(shop: Workshop, row: Row, data: Path, laps: int) -> dict[str, An
     return {"times": times, "peak": cost.peak_mib, "weights": summary(run)["weights"]}
 
 
-def time_pytorch(row: Row, data: Path, laps: int, tuned: bool) -> dict[str, Any]:
+def time_rival(worker: str, row: Row, data: Path, laps: int, **options: bool) -> dict[str, Any]:
     job = {"workload": asdict(row.workload), "data": str(data), "steps": row.steps, "compares": row.compares}
-    cost = execute([sys.executable, HERE / "worker.py", json.dumps(job | {"laps": laps, "tuned": tuned})])
+    cost = execute([sys.executable, HERE / worker, json.dumps(job | {"laps": laps} | options)])
     return dict(json.loads(cost.output), peak=cost.peak_mib)
 
 
@@ -49,10 +49,13 @@ def adjusted(row: Row, args: argparse.Namespace) -> Row:
 def measure(shop: Workshop, row: Row, laps: int) -> None:
     load = row.workload
     data = shop.noise(10_000, 2) if load.model == "mlp" else shop.noise(2000, 32, 32, 3)
-    results = [time_ganzoo(shop, row, data, laps), *(time_pytorch(row, data, laps, tuned) for tuned in (False, True))]
+    results = [time_ganzoo(shop, row, data, laps)]
+    results += [time_rival("worker.py", row, data, laps, tuned=tuned) for tuned in (False, True)]
+    if load.model == "mlp" and load.device == "cpu":
+        results.append(time_rival("jax_worker.py", row, data, laps))
     if any(result.get("weights") != results[0].get("weights") for result in results):
         sys.exit(f"the networks of {row.name} differ: {[result['weights'] for result in results]}")
-    ours, eager, tuned = (median(result["times"]) for result in results)
+    ours, eager, tuned, *jax = (median(result["times"]) for result in results)
     times = [ours, eager, tuned, results[1]["floor"]]
     print_row(
         row.name,
@@ -60,6 +63,7 @@ def measure(shop: Workshop, row: Row, laps: int) -> None:
         *(f"{time:.2f} s" if time >= 1 else f"{time * 1e3:.3g} ms" for time in times),
         f"{eager / ours:.2f}",
         f"{tuned / ours:.2f}",
+        "".join(f"{time / ours:.2f}" for time in jax),
         row.goal,
         " / ".join(f"{result['peak']:.0f}" for result in results),
     )
@@ -82,15 +86,16 @@ def main() -> None:
 
     with tempfile.TemporaryDirectory() as folder:
         shop = Workshop(args.ganzoo, folder)
-        columns = ["ganzoo", "eager", "tuned", "floor", "× eager", "× tuned", "goal", "peak MiB"]
+        columns = ["ganzoo", "eager", "tuned", "floor", "× eager", "× tuned", "× JAX", "goal", "peak MiB"]
         print_header("workload", "width, batch, critic steps, precision", *columns)
         for row in known:
             if any(fnmatch(row.name, pattern) for pattern in args.rows):
                 measure(shop, adjusted(row, args), args.laps or (5 if row.workload.model == "mlp" else 3))
     print(
         "\nTimes are the median lap's for one generator step. For `compare` they are for all runs, where only ganzoo's"
-        " include start-up and reports. Eager never uses bf16. The floor is the arithmetic at the rate of a large"
-        " matrix product. Peak memory is the host's, for ganzoo / eager / tuned."
+        " include start-up and reports, and JAX's its compilation."
+        " Eager never uses bf16. The floor is the arithmetic at the rate of a large"
+        " matrix product. Peak memory is the host's, for ganzoo / eager / tuned / JAX."
     )
 
 
