@@ -74,7 +74,8 @@ def sghmc(state: Player, gradient: Network, key: Array, samples: int) -> Player:
 
     def moved(v: Array, g: Array, s: Array, noise: Array) -> Array:
         root = jax.lax.rsqrt(jnp.sqrt(s) + SGHMC["damping"])
-        return (1 - SGHMC["friction"]) * v + (deviation * noise - SGHMC["lr"] * g * root) * root
+        push: Array = deviation * noise - SGHMC["lr"] * g * root
+        return (1 - SGHMC["friction"]) * v + push * root
 
     velocity = jax.tree.map(moved, velocity, gradient, square, noise)
     return jax.tree.map(jnp.add, weights, velocity), velocity, square, count
