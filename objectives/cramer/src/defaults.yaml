@@ -8,3 +8,5 @@
   set: {sampler: {lr: 3e-3}, critic_sampler: {lr: 1.5e-3}, train: {critic_steps: 2}}
 - when: {samples: vectors, sampler: sgd}
   set: {critic_sampler: {lr: 3e-3}}
+- when: {samples: vectors, sampler: [sghmc, sgld, sgnht]}
+  set: {sampler: {lr: 1.6e-3}, chains: {generator: 4}}

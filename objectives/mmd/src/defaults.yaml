@@ -8,4 +8,4 @@
   set: {sampler: {lr: 3e-3}, critic_sampler: {lr: 1.5e-3}}
 # The kernels take the square of all generators' samples.
 - when: {samples: vectors, sampler: [sghmc, sgld, sgnht]}
-  set: {chains: {generator: 4}}
+  set: {chains: {generator: 2}}
