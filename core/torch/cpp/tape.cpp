@@ -3,6 +3,7 @@
 
 #include <ATen/core/LegacyTypeDispatch.h>
 #include <ATen/core/dispatch/Dispatcher.h>
+#include <ATen/ops/scalar_tensor.h>
 #include <torch/library.h>
 
 namespace {
@@ -18,7 +19,11 @@ struct Call {
 };
 using Tape = std::vector<Call>;
 
+// Rust's offer to replay an operation itself, given its name, its result and its operands.
+using Direct = bool (*)(const char *, const at::Tensor *, const at::Tensor *const *, size_t);
+
 thread_local Tape *recording = nullptr;
+thread_local Direct direct = nullptr;
 
 // The same storage, with a shape that later operations cannot change.
 c10::IValue frozen(const c10::IValue &value) {
@@ -41,6 +46,28 @@ std::optional<c10::OperatorHandle> out_form(const c10::FunctionSchema &schema) {
   return std::nullopt;
 }
 
+// Numbers become tensors of the type that the arithmetic rounds them to, and lists are spread out.
+bool replays_directly(const Call &call, const torch::jit::Stack &stack) {
+  const auto &schema = call.op.schema();
+  if (schema.returns().size() != 1 || !stack.back().isTensor() || !stack.back().toTensor().defined()) return false;
+  const auto result = stack.back().toTensor().variable_data();
+  if (!result.is_floating_point()) return false;
+  std::vector<at::Tensor> operands;
+  for (const auto &argument : call.arguments) {
+    if (argument.isTensorList())
+      for (const auto &tensor : argument.toTensorVector()) operands.push_back(tensor);
+    else if (argument.isScalar())
+      operands.push_back(at::scalar_tensor(argument.toScalar(), at::kDouble).to(result.scalar_type()));
+    else if (argument.isTensor() && argument.toTensor().defined()) {
+      const auto &tensor = argument.toTensor();
+      operands.push_back(tensor.unsafeGetTensorImpl()->is_wrapped_number() ? tensor.to(result.scalar_type()) : tensor);
+    }
+  }
+  std::vector<const at::Tensor *> pointers;
+  for (const auto &operand : operands) pointers.push_back(&operand);
+  return direct(c10::toString(schema.operator_name()).c_str(), &result, pointers.data(), pointers.size());
+}
+
 void record(const c10::OperatorHandle &op, c10::DispatchKeySet keys, torch::jit::Stack *stack) {
   const auto &schema = op.schema();
   Call call{op, {}, {}};
@@ -49,7 +76,10 @@ void record(const c10::OperatorHandle &op, c10::DispatchKeySet keys, torch::jit:
   op.redispatchBoxed(keys & c10::DispatchKeySet(c10::DispatchKeySet::FULL_AFTER, KEY), stack);
 
   if (!recording || op.hasTag(at::Tag::inplace_view) || schema.name().rfind("aten::empty", 0) == 0) return;
-  if (schema.is_mutable()) return recording->push_back(std::move(call));
+  if (schema.is_mutable()) {
+    if (!replays_directly(call, *stack)) recording->push_back(std::move(call));
+    return;
+  }
   bool complete = true, fresh = false;
   for (const auto &result : torch::jit::last(*stack, schema.returns().size())) {
     call.copy_to.push_back(result.isTensor() ? frozen(result).toTensor() : at::Tensor());
@@ -59,7 +89,7 @@ void record(const c10::OperatorHandle &op, c10::DispatchKeySet keys, torch::jit:
     fresh |= tensor.defined() && std::none_of(call.arguments.begin(), call.arguments.end(), shares);
   }
   // A view needs no replay, since addresses never move.
-  if (!fresh) return;
+  if (!fresh || replays_directly(call, *stack)) return;
   if (const auto in_place = complete ? out_form(schema) : std::nullopt) {
     call.op = *in_place;
     call.arguments.insert(call.arguments.end(), call.copy_to.begin(), call.copy_to.end());
@@ -72,7 +102,7 @@ void record(const c10::OperatorHandle &op, c10::DispatchKeySet keys, torch::jit:
 
 extern "C" {
 
-Tape *gz_tape_begin() {
+Tape *gz_tape_begin(Direct offer) {
   static const auto *registration = [] {
     auto *library = new torch::Library(torch::Library::IMPL, "_", KEY, __FILE__, __LINE__);
     library->fallback(torch::CppFunction::makeFromBoxedFunction<&record>());
@@ -80,6 +110,7 @@ Tape *gz_tape_begin() {
   }();
   (void)registration;
   c10::impl::tls_set_dispatch_key_included(KEY, true);
+  direct = offer;
   return recording = new Tape;
 }
 
@@ -92,7 +123,7 @@ void gz_tape_end() {
 
 char *gz_tape_replay(const Tape *tape, size_t from, size_t to) {
   return guarded([&] {
-    at::AutoDispatchBelowADInplaceOrView direct;
+    at::AutoDispatchBelowADInplaceOrView below_autograd;
     torch::jit::Stack stack;
     for (size_t index = from; index < to; index++) {
       const Call &call = (*tape)[index];

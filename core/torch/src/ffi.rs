@@ -7,6 +7,7 @@ use torch_sys::C_tensor;
 /// Null, or an error message to free.
 pub type Status = *mut c_char;
 pub type Backward = extern "C" fn(*mut c_void, *const C_tensor, *const bool, *const *mut C_tensor) -> *const c_char;
+pub type Direct = extern "C" fn(*const c_char, *const C_tensor, *const *const C_tensor, usize) -> bool;
 
 unsafe extern "C" {
     pub fn gz_set_derivative(
@@ -54,7 +55,7 @@ unsafe extern "C" {
     pub fn gz_fill_normal(generator: *mut c_void, tensor: *mut C_tensor) -> Status;
     pub fn gz_fill_uniform(generator: *mut c_void, tensor: *mut C_tensor) -> Status;
     pub fn gz_fill_indices(generator: *mut c_void, tensor: *mut C_tensor, bound: i64) -> Status;
-    pub safe fn gz_tape_begin() -> *mut c_void;
+    pub safe fn gz_tape_begin(offer: Direct) -> *mut c_void;
     pub fn gz_tape_position() -> usize;
     pub safe fn gz_tape_end();
     pub fn gz_tape_replay(tape: *mut c_void, from: usize, to: usize) -> Status;

@@ -6,6 +6,7 @@ mod allocations;
 mod convolution;
 mod cuda;
 mod derivative;
+mod elementwise;
 mod ffi;
 mod formula;
 mod gaussian;

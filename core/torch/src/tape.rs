@@ -3,10 +3,13 @@
 //! A small network spends three quarters of its time in autograd, views and allocation. A replay does none of that.
 
 use std::cell::RefCell;
-use std::ffi::c_void;
+use std::ffi::{CStr, c_char, c_void};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
-use crate::ffi;
+use tch::Tensor;
+use torch_sys::C_tensor;
+
+use crate::{elementwise, ffi};
 
 /// Rust code, and how many of libtorch's operations come before it.
 type HostStep = (usize, Box<dyn Fn()>);
@@ -25,7 +28,7 @@ impl Tape {
     /// Runs `work`, and records it.
     pub fn record(work: impl FnOnce()) -> Self {
         RECORDING.set(Some(Vec::new()));
-        let operations = ffi::gz_tape_begin();
+        let operations = ffi::gz_tape_begin(replay_directly);
         let outcome = catch_unwind(AssertUnwindSafe(work));
         replayable(|| {});
         ffi::gz_tape_end();
@@ -38,8 +41,10 @@ impl Tape {
     pub fn replay(&self) {
         let mut done = 0;
         for (position, step) in &self.host_steps {
-            // SAFETY: the tape is live, and each position was once its length.
-            ffi::check(unsafe { ffi::gz_tape_replay(self.operations, done, *position) });
+            if done < *position {
+                // SAFETY: the tape is live, and each position was once its length.
+                ffi::check(unsafe { ffi::gz_tape_replay(self.operations, done, *position) });
+            }
             step();
             done = *position;
         }
@@ -56,10 +61,31 @@ impl Drop for Tape {
 /// Runs Rust code that writes to a tensor's memory, and has a tape that is recording run it on each replay.
 pub(crate) fn replayable(step: impl Fn() + 'static) {
     step();
+    keep(Box::new(step));
+}
+
+fn keep(step: Box<dyn Fn()>) {
     RECORDING.with_borrow_mut(|recording| {
         if let Some(steps) = recording {
             // SAFETY: this thread is recording.
-            steps.push((unsafe { ffi::gz_tape_position() }, Box::new(step)));
+            steps.push((unsafe { ffi::gz_tape_position() }, step));
         }
     });
+}
+
+/// Keeps plain loops in place of the operation that has just run, if there are any for it.
+extern "C" fn replay_directly(
+    name: *const c_char,
+    result: *const C_tensor,
+    operands: *const *const C_tensor,
+    count: usize,
+) -> bool {
+    // SAFETY: the recorder passes a C string, and live tensors.
+    let (name, result, operands) = unsafe {
+        let operands: Vec<Tensor> =
+            (0..count).map(|it| Tensor::clone_from_ptr((*operands.add(it)).cast_mut())).collect();
+        (CStr::from_ptr(name).to_string_lossy(), Tensor::clone_from_ptr(result.cast_mut()), operands)
+    };
+    let loops = elementwise::loops(&name, &result, &operands);
+    loops.map(|loops| loops.into_iter().for_each(keep)).is_some()
 }

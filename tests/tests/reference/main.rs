@@ -10,6 +10,7 @@ mod optimizers;
 mod plans;
 mod pytorch;
 mod schedules;
+mod tape;
 mod updates;
 mod warp;
 
