@@ -5,7 +5,7 @@ use ganzoo_core::units::numbers;
 use ganzoo_engine::train::Ensemble;
 
 use crate::fixtures::{
-    TINY_DCGAN, assert_identical, images, largest_gap, learn, pairs, trainer, vectors, with_classes,
+    TINY_DCGAN, assert_identical, draft, images, largest_gap, learn, pairs, trainer, vectors, with_classes,
 };
 
 #[test]
