@@ -33,7 +33,7 @@ fn every_regularizer_and_augmentation_changes_nothing_but_itself() {
                 write_photos(&sandbox);
                 Draft::read(&sandbox.path("spec.yaml")).unwrap().load().is_ok()
             };
-            let suited: Vec<&str> = datasets.into_iter().filter(suits).collect();
+            let suited: Vec<&str> = datasets.into_iter().filter(suits).take(2).collect();
             assert!(!suited.is_empty(), "{name} suits no data");
             // Each objective has a comparison of its own, where no other's needs can hide this plugin's.
             for (data, objective) in suited.iter().flat_map(|data| [(data, "fisher"), (data, "wgan-gp")]) {

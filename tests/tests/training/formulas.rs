@@ -33,8 +33,8 @@ fn a_formula_gives_its_crates_weights() {
         for twins in TWINS {
             let [own, typed] = [twins.0, twins.1].map(|objective| {
                 let rates = [
-                    "sampler={type: sgd, lr: 0.05, momentum: 0.5}",
-                    "critic_sampler={type: sgd, lr: 0.05, momentum: 0.5}",
+                    "sampler={type: sgd, lr: 0.005, momentum: 0.5}",
+                    "critic_sampler={type: sgd, lr: 0.005, momentum: 0.5}",
                 ];
                 let mut run = trainer(&vectors(), &[&format!("objective={objective}"), chains, rates[0], rates[1]]);
                 assert!(run.replays(), "{:?}", run.obstacle());
