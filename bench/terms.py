@@ -8,7 +8,7 @@ from harness import Workshop, parser, print_header, print_row, summary
 Settings = dict[str, Any]
 
 
-def formula(critic: str, **options: Any) -> Settings:
+def formula(critic: str, **options: object) -> Settings:
     return {"objective": {"type": "formula", "critic": critic, "generator": "-f", **options}}
 
 
