@@ -4,6 +4,7 @@
 #include <ATen/core/LegacyTypeDispatch.h>
 #include <ATen/core/dispatch/Dispatcher.h>
 #include <ATen/ops/scalar_tensor.h>
+#include <ATen/ops/tensor.h>
 #include <torch/library.h>
 
 namespace {
@@ -46,7 +47,8 @@ std::optional<c10::OperatorHandle> out_form(const c10::FunctionSchema &schema) {
   return std::nullopt;
 }
 
-// Numbers become tensors of the type that the arithmetic rounds them to, and lists are spread out.
+// Numbers become tensors of the type that the arithmetic rounds them to, a list of axes becomes one of integers,
+// and lists of tensors are spread out.
 bool replays_directly(const Call &call, const torch::jit::Stack &stack) {
   const auto &schema = call.op.schema();
   if (schema.returns().size() != 1 || !stack.back().isTensor() || !stack.back().toTensor().defined()) return false;
@@ -56,6 +58,8 @@ bool replays_directly(const Call &call, const torch::jit::Stack &stack) {
   for (const auto &argument : call.arguments) {
     if (argument.isTensorList())
       for (const auto &tensor : argument.toTensorVector()) operands.push_back(tensor);
+    else if (argument.isIntList())
+      operands.push_back(at::tensor(argument.toIntVector()));
     else if (argument.isScalar())
       operands.push_back(at::scalar_tensor(argument.toScalar(), at::kDouble).to(result.scalar_type()));
     else if (argument.isTensor() && argument.toTensor().defined()) {

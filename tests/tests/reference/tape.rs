@@ -47,3 +47,21 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn replayed_sums_and_means_give_libtorchs_bits_at_a_networks_sizes() {
+    let random = RandomSource::on_host(0, Device::Cpu);
+    for shape in [[1, 96, 40], [3, 300, 33], [2, 4500, 3], [1, 17, 7], [10, 64, 1], [1, 2, 5000]] {
+        let reduced = |x: &Tensor| {
+            let axes = [&[1][..], &[-1], &[1, 2], &[0, 2]];
+            let each =
+                axes.into_iter().flat_map(|axes| [x.sum_dim_intlist(axes, true, None), x.mean_dim(axes, false, None)]);
+            each.chain([x.sum(None)]).collect::<Vec<_>>()
+        };
+        let (mut x, mut results) = (random.normal(&shape), Vec::new());
+        let tape = Tape::record(|| results = reduced(&x));
+        x.copy_(&random.normal(&shape));
+        tape.replay();
+        assert!(results.iter().zip(reduced(&x)).all(|(replayed, eager)| replayed.equal(&eager)), "{shape:?}");
+    }
+}

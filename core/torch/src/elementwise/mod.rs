@@ -1,8 +1,9 @@
-//! Plain loops that replay small elementwise operations, on which libtorch spends a microsecond before any arithmetic.
+//! Plain loops that replay small elementwise operations and sums, on which libtorch spends a microsecond before any arithmetic.
 //!
-//! Each operation here rounds once, so the loop gives libtorch's result bit for bit.
+//! Each loop gives libtorch's result bit for bit.
 
 mod rows;
+mod sums;
 
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
@@ -42,6 +43,10 @@ pub fn loops(name: &str, result: &Tensor, operands: &[Tensor]) -> Option<Vec<Loo
         }
         ("sum" | "sum.dim_IntList" | "mean.dim", [source, ..]) if source.numel() == result.numel() => {
             Some(vec![copy(result, &source.f_view_as(result).ok()?)?])
+        }
+        ("sum" | "sum.dim_IntList" | "mean.dim", [source, rest @ ..]) => {
+            let axes = rest.first().and_then(|axes| Vec::try_from(axes).ok()).unwrap_or_default();
+            Some(vec![sums::sum(result, source, &axes, name == "mean.dim")?])
         }
         ("cat", [parts @ .., axis]) if parts.iter().all(|part| part.dim() == result.dim()) => {
             let axis = axis.int64_value(&[]).rem_euclid(result.dim() as i64);

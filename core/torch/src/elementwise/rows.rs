@@ -7,7 +7,7 @@ use tch::{Device, Tensor};
 use super::Real;
 
 /// From here libtorch shares the work among threads.
-const MOST_ELEMENTS: usize = 1 << 15;
+pub const MOST_ELEMENTS: usize = 1 << 15;
 /// Each row has its own pointers, which outweigh a few elements.
 const MOST_SHORT_ROWS: usize = 1024;
 const LANES: usize = 8;
