@@ -173,6 +173,12 @@ impl Dataset {
 
     /// Summarises the training samples, reading each of them.
     pub fn info(&self) -> Result<DataInfo> {
+        let fingerprint = fingerprint(std::iter::once(&self.train.samples).chain(&self.train.labels));
+        Ok(DataInfo { fingerprint, ..self.outline()? })
+    }
+
+    /// The same with no fingerprint, for which no image need be read.
+    pub fn outline(&self) -> Result<DataInfo> {
         let count = self.train.count();
         ensure!(count >= 2, "training needs at least 2 samples, and the data has {count}");
         Ok(DataInfo {
@@ -182,7 +188,7 @@ impl Dataset {
             classes: self.classes.clone(),
             columns: self.columns.clone(),
             pixels: self.pixels,
-            fingerprint: fingerprint(std::iter::once(&self.train.samples).chain(&self.train.labels)),
+            fingerprint: String::new(),
         })
     }
 }

@@ -22,7 +22,7 @@ pub fn run(args: Args) -> Result<()> {
         return Ok(());
     }
     let (spec, data) = specs::load(&draft)?;
-    let info = data.info()?;
+    let info = data.outline()?;
     match Request::of(&spec, &info)?.choose() {
         Ok(device) => note!("{}", memory::describe(memory::needed(&spec, &data, &info, device.is_cuda())?)),
         Err(error) => note!("note: on this machine, {error}"),

@@ -7,7 +7,7 @@ use anyhow::Result;
 use ganzoo_torch::measure_allocations;
 use tch::{Device, Tensor};
 
-use super::size::gains_by_replay;
+use super::size::{gains_by_replay, is_small};
 use super::{CriticModel, Gan, GeneratorModel, Trainer, class_count};
 use crate::spec::Spec;
 use ganzoo_core::data::{DataInfo, Dataset, Split};
@@ -25,7 +25,7 @@ const CHECKPOINT_COPIES: f64 = 3.0;
 const SLACK: f64 = 1.2;
 
 /// The bytes that training `spec` takes at its peak, beyond the program and the data. If the weights alone are past
-/// `room`, nothing is measured.
+/// `room`, or the model is so small that a step takes next to nothing, nothing is measured.
 pub fn footprint(spec: &Spec, data: &Dataset, info: &DataInfo, room: u64) -> Result<u64> {
     let classes = class_count(spec, &info.classes);
     let generator = GeneratorModel::new(spec, info.shape, classes)?.layout;
@@ -39,8 +39,9 @@ pub fn footprint(spec: &Spec, data: &Dataset, info: &DataInfo, room: u64) -> Res
     let kept =
         kept(&*spec.sampler, generators) + spec.labels.as_ref().map_or(0.0, |_| kept(&*spec.critic_sampler, critics));
     let saving = CHECKPOINT_COPIES * (kept + (WEIGHT_COPIES - 1.5) * (generators + critics));
-    if saving > room as f64 {
-        return Ok(saving as u64);
+    let table = if info.shape.is_image() { 0 } else { 8 * data.train.samples.numel() as u64 };
+    if saving > room as f64 || is_small(spec, info)? {
+        return Ok(saving as u64 + table);
     }
 
     let mut miniature = spec.clone();
@@ -66,8 +67,7 @@ pub fn footprint(spec: &Spec, data: &Dataset, info: &DataInfo, room: u64) -> Res
             training += generators_part * critics_part * peak;
         }
     }
-    let table = if info.shape.is_image() { 0 } else { 8 * data.train.samples.numel() };
-    Ok(f64::max(SLACK * training + kept, saving) as u64 + table as u64)
+    Ok(f64::max(SLACK * training + kept, saving) as u64 + table)
 }
 
 /// The chains to measure, each with its part in the line that goes through them to `chains`.
