@@ -3,7 +3,7 @@
 - when: {samples: images, objective.repulsive: true}
   set: {critic: {norm: spectral}}
 - when: {samples: vectors, objective.repulsive: false}
-  set: {objective: {decay: 0.1}}
+  set: {objective: {linear: 10, lambda: 0.1, decay: 10}}
 - when: {samples: vectors, sampler: adam, objective.repulsive: false}
   set: {sampler: {lr: 3e-3}, critic_sampler: {lr: 1.5e-3}}
 # The kernels take the square of all generators' samples.

@@ -14,7 +14,8 @@ plugin! {
     ///
     /// ```text
     /// MMD² = K_rr + K_ff − 2 K_rf,   each a mean of k(h, h′) over pairs of different samples
-    /// k = Σ (1 + d²/2α)^(−α),  α = 0.1, 1, 10        w(x) = mean k(x, real) − mean k(x, fake)
+    /// k = linear · ⟨h, h′⟩ + Σ (1 + d²/2α)^(−α),  α = 0.1, 1, 10
+    /// w(x) = mean k(x, real) − mean k(x, fake)
     /// critic:     −MMD² + λ mean (‖∇w(x̂)‖ − 1)² + decay · mean h²,   x̂ between real and fake
     /// generator:  MMD²
     /// ```
@@ -28,6 +29,9 @@ plugin! {
         /// How many numbers the critic gives for a sample.
         #[schemars(range(min = 1, max = 4096))]
         features: i64 = 16,
+        /// The weight of the linear kernel. It does not fade with distance, so a far mode still draws the generator.
+        #[schemars(range(min = 0))]
+        linear: f64 = 1.0,
         /// The weight of the gradient penalty.
         #[schemars(range(min = 0))]
         lambda: f64 = 1.0,
@@ -105,7 +109,8 @@ impl MmdSpec {
         }
         // A power is several times slower than its logarithm and exponential.
         let each = ALPHAS.map(|alpha| ((squares / (2.0 * alpha) + 1.0).log() * -alpha).exp());
-        each.into_iter().reduce(|sum, kernel| sum + kernel).expect("there is a kernel")
+        // −d²/2 gives the same MMD as the inner product, and the same witness but for a constant.
+        each.into_iter().fold(squares * (-self.linear / 2.0), |sum, kernel| sum + kernel)
     }
 }
 

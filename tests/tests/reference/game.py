@@ -1,7 +1,7 @@
 """One update of each player from the published equations, with a plain loop over chains."""
 
 import torch
-from losses import critic_loss, generator_loss, kernel, mmd2, moved, partners, repulsion, squares
+from losses import critic_loss, generator_loss, kernels, mmd2, moved, partners, repulsion
 from networks import Network, features, generate
 from torch.nn import functional as F
 from torch.nn.functional import relu
@@ -95,7 +95,7 @@ class Game:
             return repulsion(objective, real, fake)
 
         def witness(x):
-            return kernel(objective, squares(h(x), real)).mean(1) - kernel(objective, squares(h(x), fake)).mean(1)
+            return kernels(objective, h(x), real).mean(1) - kernels(objective, h(x), fake).mean(1)
 
         penalty = ((slope(witness, torch.cat([x for x, _ in self.between()])) - 1) ** 2).mean()
         size = ((real**2).mean() + (fake**2).mean()) / 2

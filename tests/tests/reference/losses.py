@@ -56,13 +56,18 @@ def kernel(objective, d2):
     return (-d2 / 2).exp() if objective["repulsive"] else sum((1 + d2 / (2 * a)) ** -a for a in (0.1, 1, 10))
 
 
+def kernels(objective, a, b):
+    linear = 0 if objective["repulsive"] else objective["linear"]
+    return kernel(objective, squares(a, b)) + linear * a @ b.T
+
+
 def off_diagonal(matrix):
     return matrix[~torch.eye(len(matrix), dtype=torch.bool)].mean()
 
 
 def mmd2(objective, x, y):
-    within = sum(off_diagonal(kernel(objective, squares(side, side))) for side in (x, y))
-    return within - 2 * kernel(objective, squares(x, y)).mean()
+    within = sum(off_diagonal(kernels(objective, side, side)) for side in (x, y))
+    return within - 2 * kernels(objective, x, y).mean()
 
 
 def repulsion(objective, x, y):

@@ -94,7 +94,7 @@ pub fn plans() -> Vec<Plan> {
 fn further_losses() -> Vec<Plan> {
     let divergences = ["kl", "reverse-kl", "pearson", "hellinger", "jensen-shannon", "total-variation"];
     let others = [
-        "{type: mmd, features: 3, lambda: 0.7, decay: 0.4}",
+        "{type: mmd, features: 3, linear: 0.6, lambda: 0.7, decay: 0.4}",
         "{type: mmd, features: 3, repulsive: true}",
         "{type: cramer, features: 4, lambda: 2}",
         "san",
