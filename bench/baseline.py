@@ -11,7 +11,7 @@ import torch
 from sghmc import Sghmc
 from torch import Tensor, nn
 from torch.nn.functional import softplus
-from workloads import BETAS, CLIP, FEATURE_DECAY, HEAD_DECAY, PENALTY, RATE, RHO, Workload
+from workloads import BETAS, CLIP, FEATURE_DECAY, GAMMA, HEAD_DECAY, PENALTY, RATE, RHO, Workload
 
 import models
 
@@ -65,13 +65,26 @@ class Baseline:
             scores: Tensor = self.critic(samples)
         return scores.float()
 
+    def penalised_loss(self, real: Tensor, fake: Tensor) -> Tensor:
+        sides = {"r1": real, "r2": fake}
+        r, f = (self.scores(side.requires_grad_(name in self.load.penalties)) for name, side in sides.items())
+        loss = (softplus(f - r) if self.load.objective == "relativistic" else softplus(-r) + softplus(f)).mean()
+        for name in self.load.penalties:
+            (gradient,) = torch.autograd.grad((r if name == "r1" else f).sum(), sides[name], create_graph=True)
+            loss = loss + GAMMA / 2 * gradient.square().sum() / len(gradient)
+        return loss
+
     def critic_loss(self, real: Tensor, fake: Tensor) -> Tensor:
+        if self.load.penalties:
+            return self.penalised_loss(real, fake)
         if self.tuned and self.load.critic_norm != "batch":
             r, f = self.scores(torch.cat([real, fake])).tensor_split([len(real)])
         else:
             r, f = self.scores(real), self.scores(fake)
         if self.load.objective == "standard":
             return softplus(-r).mean() + softplus(f).mean()
+        if self.load.objective == "hinge":
+            return (1 - r).relu().mean() + (1 + f).relu().mean()
         loss = f.mean() - r.mean()
         if self.load.objective == "fisher":
             excess = (r.square().mean() + f.square().mean()) / 2 - 1
@@ -84,20 +97,25 @@ class Baseline:
             loss = loss + PENALTY * (gradient.flatten(1).norm(dim=1) - 1).square().mean()
         return loss
 
+    def reals(self) -> Tensor:
+        return self.samples[torch.randint(len(self.samples), (self.load.batch,), device=self.load.device)]
+
     def step(self) -> None:
         for _ in range(self.load.critic_steps):
-            real = self.samples[torch.randint(len(self.samples), (self.load.batch,), device=self.load.device)]
+            real = self.reals()
             with torch.no_grad():
                 fake = self.fakes()
             self.critic_sampler.zero_grad()
-            torch.autograd.backward(self.critic_loss(real, fake))
+            torch.autograd.backward(self.critic_loss(real, fake), inputs=self.critic_weights)
             self.critic_sampler.step()
             if self.load.objective == "wgan-clip":
                 self.clip()
         self.critic.requires_grad_(False)
         f = self.scores(self.fakes())
         self.generator_sampler.zero_grad()
-        losses = softplus(-f) if self.load.objective == "standard" else -f
+        if self.load.objective == "relativistic":
+            f = f - self.scores(self.reals())
+        losses = softplus(-f) if self.load.objective in ("standard", "relativistic") else -f
         torch.autograd.backward(losses.sum() / self.load.batch)
         self.generator_sampler.step()
         self.critic.requires_grad_(True)

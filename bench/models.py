@@ -3,6 +3,7 @@
 from itertools import pairwise
 
 import torch
+from recent_models import CRITICS, GENERATORS
 from torch import Tensor, nn
 from workloads import MLP_LAYERS, Workload
 
@@ -90,17 +91,21 @@ class Block(nn.Module):
         return torch.add(self.inner(x), self.shortcut(x))
 
 
-def generator(load: Workload, shape: Shape) -> nn.Sequential:
+def generator(load: Workload, shape: Shape) -> nn.Module:
+    if load.model in GENERATORS:
+        return GENERATORS[load.model](load)
     if load.model == "mlp":
         return mlp(load.latent, load.width, shape[0])
-    if load.model == "dcgan":
+    if load.model in ("dcgan", "projected"):
         return dcgan_generator(load, shape)
     start = [nn.Linear(load.latent, 16 * load.width), nn.Unflatten(1, (-1, 4, 4))]
     end = [norm("batch", load.width), nn.ReLU(inplace=True), nn.Conv2d(load.width, shape[0], 3, 1, 1), nn.Tanh()]
     return nn.Sequential(*start, *(Block(load.width, "batch", "up") for _ in range(3)), *end)
 
 
-def critic(load: Workload, shape: Shape) -> nn.Sequential:
+def critic(load: Workload, shape: Shape) -> nn.Module:
+    if load.model in CRITICS:
+        return CRITICS[load.model](load)
     if load.model == "mlp":
         return mlp(shape[0], load.width, 1)
     if load.model == "dcgan":

@@ -36,7 +36,10 @@ def operations(load: Workload, shape: models.Shape) -> int:
     critic = forward(models.critic(load, shape), shape)
     # A backward pass costs one forward pass for the inputs and one for the weights. A penalty needs four in all.
     each_fake = generator + critic * (7 if load.objective == "wgan-gp" else 3)
-    critic_update = 3 * critic + load.generators * each_fake
+    critic_update = (3 + 3 * len(load.penalties)) * critic + load.generators * each_fake
+    if load.model == "projected":
+        # Nearly all of it is frozen, so its own update is forward passes.
+        critic_update = 2 * critic + generator
     return load.batch * (load.critic_steps * critic_update + load.generators * (3 * generator + 2 * critic))
 
 

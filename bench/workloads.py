@@ -11,6 +11,9 @@ SGHMC = {"lr": 1e-4, "friction": 0.5, "temperature": 0.01, "prior_std": 1.0, "da
 CRITIC_STEPS = {"standard": 1, "wgan-clip": 5, "wgan-gp": 5, "fisher": 2}
 SEEDS = 5
 MLP_LAYERS = 3
+BLOCKS, FULL_WIDTH_TO, PROJECTED_SIZE, GAMMA = 2, 16, 64, 0.1
+# The gradient penalties that each network is published with, here at every step.
+PENALTIES = {"r3gan": ("r1", "r2"), "stylegan2": ("r1",)}
 
 
 @dataclass(frozen=True)
@@ -32,20 +35,37 @@ class Workload:
 
     @property
     def critic_norm(self) -> str:
-        if self.model == "mlp":
+        if self.model == "mlp" or self.penalties:
             return "none"
         return "layer" if self.objective == "wgan-gp" else "batch"
+
+    @property
+    def penalties(self) -> tuple[str, ...]:
+        return PENALTIES.get(self.model, ())
+
+    def networks(self) -> dict[str, dict[str, Any]]:
+        tapered = {"type": self.model, "width": self.width, "full_width_to": FULL_WIDTH_TO}
+        dcgan = {"type": "dcgan", "width": self.width, "extra_layers": self.extra_layers}
+        shapes: dict[str, dict[str, Any]] = {
+            "mlp": {"type": "mlp", "hidden": [self.width] * MLP_LAYERS, "slope": 0.2},
+            "dcgan": dcgan,
+            "resnet": {"type": "resnet", "width": self.width},
+            "r3gan": tapered | {"blocks": BLOCKS},
+            "stylegan2": tapered,
+            "projected": {"type": "projected", "width": self.width, "size": PROJECTED_SIZE, "stages": 3},
+        }
+        critic = shapes[self.model]
+        generator = (dcgan if self.model == "projected" else critic) | {"latent": self.latent}
+        if self.penalties:
+            return {"generator": generator, "critic": critic}
+        norm = "none" if self.model == "mlp" else "batch"
+        return {"generator": generator | {"norm": norm}, "critic": critic | {"norm": self.critic_norm}}
 
     def with_objective(self, objective: str) -> "Workload":
         return replace(self, objective=objective, critic_steps=CRITIC_STEPS[objective])
 
     def spec(self) -> dict[str, Any]:
         """All of a spec but its data and its length."""
-        network = {
-            "mlp": {"type": "mlp", "hidden": [self.width] * MLP_LAYERS, "slope": 0.2},
-            "dcgan": {"type": "dcgan", "width": self.width, "extra_layers": self.extra_layers},
-            "resnet": {"type": "resnet", "width": self.width},
-        }[self.model]
         options: dict[str, dict[str, Any]] = {
             "standard": {"loss": "non-saturating"},
             "wgan-clip": {"clip": CLIP},
@@ -56,10 +76,9 @@ class Workload:
         sghmc = {"type": "sghmc", "precondition": True, "burn_in": 10**9, **SGHMC}
         sampler = {**(sghmc if self.generators > 1 else adam), "schedule": "constant"}
         return {
-            "generator": {**network, "latent": self.latent, "norm": "none" if self.model == "mlp" else "batch"},
-            "critic": {**network, "norm": self.critic_norm},
-            "objective": {"type": self.objective, **options[self.objective]},
-            "regularizers": [],
+            **self.networks(),
+            "objective": {"type": self.objective, **options.get(self.objective, {})},
+            "regularizers": [{"type": name, "gamma": GAMMA} for name in self.penalties],
             "augment": [],
             "sampler": sampler,
             "critic_sampler": sampler,
@@ -99,6 +118,9 @@ def rows(gpu: bool) -> list[Row]:
         found.append(row(f"dcgan-{name}", dcgan.with_objective(name), (goal, "5 × eager, 1 × tuned"), (1, 20)))
     found.append(row("resnet-wgan-gp", resnet, ("1.2 × eager", "3 × eager"), (1, 5)))
     found.append(row("dcgan-sghmc", bayesian, ("1.2 × eager", "3 × eager"), (1, 5)))
+    for model, objective in (("r3gan", "relativistic"), ("stylegan2", "standard"), ("projected", "hinge")):
+        load = Workload(model, objective, *((256, 64) if gpu and model != "projected" else (64, 16)), 1, extra_layers=0)
+        found.append(row(model, load, ("1.5 × eager", "3 × eager"), (3, 10)))
     found.append(row("compare-mlp", mlp, ("4 × eager", "2 × tuned"), (200, 200), compares=True))
     if gpu:
         found.append(row("compare-dcgan", dcgan, ("", "2 × tuned"), (0, 100), compares=True))

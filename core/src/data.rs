@@ -74,6 +74,11 @@ pub trait Modes: Send + Sync {
     /// For `[N, D]` samples in the data's units: the nearest mode (i64 `[N]`), and the distance from it (`[N]`) on a
     /// scale where a sample of high quality is within 1.
     fn nearest(&self, samples: &Tensor) -> (Tensor, Tensor);
+
+    /// Whether a sample of any quality counts towards its mode.
+    fn counts_every_sample(&self) -> bool {
+        false
+    }
 }
 
 /// The shape of one sample.

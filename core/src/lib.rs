@@ -48,6 +48,6 @@ pub mod prelude {
     pub use crate::game::{Game, Loss, Output, Part, Samples, Turn, Value, Variable};
     pub use crate::objective::{Estimate, Needs, Objective, ObjectiveSpec, Regularizer, RegularizerSpec, Setup};
     pub use crate::sampler::{Keeping, PosteriorSampler, SamplerSetup, SamplerSpec};
-    pub use crate::schedule::{Schedule, Step};
+    pub use crate::schedule::{Ramp, Schedule, Step};
     pub use crate::{choices, describe, options, plugin};
 }

@@ -3,15 +3,21 @@
 //! A model is written for one chain, from the layers in [`crate::nn`]. Samples are `[N, D]` or `[N, H, W, C]`.
 
 use anyhow::Result;
-use tch::Tensor;
+use tch::{Device, Tensor};
 
 use crate::data::Shape;
-use crate::nn::{Layout, NormKind, Pass};
+use crate::nn::{Init, Layout, NormKind, Pass};
 
 /// Makes samples from noise.
 pub trait Generator {
     /// From `[N, inputs]` to samples in the networks' [units](crate::units::Units).
     fn forward(&self, pass: &Pass, input: &Tensor) -> Tensor;
+
+    /// As [`Generator::forward`], with its own codes drawn to the share `truncation` of their distance from the mean. If
+    /// it gives `None`, that is done to the latents.
+    fn truncated(&self, _pass: &Pass, _input: &Tensor, _truncation: f64) -> Option<Tensor> {
+        None
+    }
 }
 
 /// The options of a [`Generator`].
@@ -25,11 +31,21 @@ pub trait GeneratorSpec {
 
 /// Finds features of samples. The engine adds the linear layer that scores them, and any label head.
 pub trait Critic {
-    /// From samples to `[N, width]`.
+    /// From samples to `[N, width]`, or to `[N, patches, width]` if each of several patches of a sample has a score.
     fn features(&self, pass: &Pass, samples: &Tensor) -> Tensor;
 
     /// The number of features.
     fn width(&self) -> i64;
+
+    /// How the weights of the engine's layers start, with biases of 0. By default they start as any linear layer does.
+    fn last_layer_init(&self) -> Option<Init> {
+        None
+    }
+
+    /// Brings any frozen, pretrained weights to `device`, before its first pass there. They are in no checkpoint.
+    fn load(&self, _device: Device) -> Result<()> {
+        Ok(())
+    }
 }
 
 /// The options of a [`Critic`].

@@ -1,4 +1,4 @@
-//! How a sampler's rate changes over a run.
+//! How a sampler's rate, or another setting, changes over a run.
 
 use std::borrow::Cow;
 use std::f64::consts::PI;
@@ -86,8 +86,8 @@ impl Schedule {
         let height = match self.r#type {
             Curve::Constant => return 1.0,
             Curve::Linear => 1.0 - fallen,
-            Curve::Cosine => (1.0 + (PI * fallen).cos()) / 2.0,
-            Curve::Cyclical => (1.0 + (PI * self.phase(step)).cos()) / 2.0,
+            Curve::Cosine => half_cosine(fallen),
+            Curve::Cyclical => half_cosine(self.phase(step)),
         };
         self.floor + (1.0 - self.floor) * height
     }
@@ -101,4 +101,27 @@ impl Schedule {
         let period = self.period.get().max(1);
         (step % period) as f64 / period as f64
     }
+}
+
+options! {
+    /// Moves a setting along half a cosine, from its own value at step 0. Past `end` it holds.
+    pub struct Ramp {
+        /// The value that it moves to.
+        #[schemars(range(min = 0))]
+        to: f64 = 0.0,
+        /// The step at which it arrives.
+        end: Step = Step::percent(100),
+    }
+}
+
+impl Ramp {
+    /// The value at `step` of a setting that starts at `first`.
+    pub fn at(&self, first: f64, step: u64) -> f64 {
+        self.to + (first - self.to) * half_cosine((step as f64 / self.end.get().max(1) as f64).min(1.0))
+    }
+}
+
+/// From 1 at 0, to 0 at 1.
+fn half_cosine(progress: f64) -> f64 {
+    (1.0 + (PI * progress).cos()) / 2.0
 }

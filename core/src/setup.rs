@@ -6,6 +6,7 @@ use std::rc::Rc;
 use tch::{Kind, Tensor};
 
 use crate::game::{Value, Variable};
+use crate::schedule::Ramp;
 use crate::state::State;
 
 type Rule = Box<dyn Fn(u64) -> f64>;
@@ -55,6 +56,12 @@ impl Setup {
         let number = Tensor::zeros([1; 4], (Kind::Float, self.state.device()));
         self.scheduled.borrow_mut().push((number.shallow_clone(), Box::new(rule)));
         Value::new(number)
+    }
+
+    /// A setting that starts at `first`, and follows `ramp`.
+    pub fn ramped(&self, first: f64, ramp: &Ramp) -> Value {
+        let ramp = ramp.clone();
+        self.scheduled(move |step| ramp.at(first, step))
     }
 
     /// Sets every scheduled number for the updates after `step` generator steps.

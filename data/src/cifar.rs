@@ -28,7 +28,7 @@ plugin! {
         /// The folder, or one batch.
         path: FilePath = FilePath::default(),
         /// The side that images are scaled to. Left out, it is 32.
-        #[schemars(range(min = 8, max = 256))]
+        #[schemars(range(min = 8, max = 1024))]
         size: Option<i64> = None,
     }
 }

@@ -24,7 +24,7 @@ plugin! {
         /// The folder, or one file of images.
         path: FilePath = FilePath::default(),
         /// The side that images are scaled to. Left out, they keep their size.
-        #[schemars(range(min = 8, max = 256))]
+        #[schemars(range(min = 8, max = 1024))]
         size: Option<i64> = None,
     }
 }

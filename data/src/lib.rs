@@ -13,6 +13,7 @@ mod npy;
 mod open;
 mod published;
 mod splits;
+mod stacked_mnist;
 mod table;
 
 pub use npy::write_npy;

@@ -75,7 +75,7 @@ macro_rules! published {
             /// It is downloaded once into the cache. The test images are held out.
             pub struct $spec: Data($name) {
                 /// The side that images are scaled to. Left out, they keep their size.
-                #[schemars(range(min = 8, max = 256))]
+                #[schemars(range(min = 8, max = 1024))]
                 size: Option<i64> = None,
                 /// The address of another folder that holds the same files.
                 mirror: Option<String> = None,

@@ -16,6 +16,8 @@ plugin! {
     /// - `fair_modes`: how many have such samples to a fifth of their true share.
     /// - `reverse_kl`: `Σ q ln(q / p)`, for the modes' shares `q` of those samples and their true shares `p`. With no
     ///   such sample it takes its largest value, `−ln(min p)`.
+    ///
+    /// On `stacked-mnist`, the last three count every sample, as the papers do.
     pub struct ModesSpec: Metric("modes") {}
 }
 
@@ -59,19 +61,24 @@ impl Metric for ModesSpec {
         let modes = evaluation.data.modes.as_ref().context("the modes are not known")?;
         let shares = modes.shares();
         let (nearest, distance) = modes.nearest(&evaluation.fake.samples);
-        let hits = numbers(&nearest.masked_select(&distance.le(1.0)).bincount(None::<Tensor>, shares.len() as i64));
-        let (good, all) = (hits.iter().sum::<f64>(), evaluation.fake.count() as f64);
+        let count = |modes: &Tensor| numbers(&modes.bincount(None::<Tensor>, shares.len() as i64));
+        let (good, all) = (count(&nearest.masked_select(&distance.le(1.0))), evaluation.fake.count() as f64);
+        let hits = if modes.counts_every_sample() { count(&nearest) } else { good.clone() };
+        let counted: f64 = hits.iter().sum();
 
         let covered = || hits.iter().zip(&shares).filter(|(hits, _)| **hits > 0.0);
-        let reverse_kl = match good > 0.0 {
-            true => covered().map(|(hits, share)| hits / good * (hits / good / share).ln()).sum(),
+        let reverse_kl = match counted > 0.0 {
+            true => covered().map(|(hits, share)| hits / counted * (hits / counted / share).ln()).sum(),
             false => -shares.iter().copied().filter(|share| *share > 0.0).fold(1.0, f64::min).ln(),
         };
         Ok(vec![
-            ("mode_error", (1.0 - covered().map(|(hits, share)| share.min(hits / all)).sum::<f64>()).max(0.0)),
+            (
+                "mode_error",
+                (1.0 - good.iter().zip(&shares).map(|(good, share)| share.min(good / all)).sum::<f64>()).max(0.0),
+            ),
             ("modes", covered().count() as f64),
             ("fair_modes", covered().filter(|(hits, share)| **hits >= FAIR * *share * all - 1e-9).count() as f64),
-            ("high_quality", good / all),
+            ("high_quality", good.iter().sum::<f64>() / all),
             ("reverse_kl", f64::max(reverse_kl, 0.0)),
         ])
     }

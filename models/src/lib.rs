@@ -3,9 +3,20 @@
 mod conv_ssl;
 mod dcgan;
 mod heads;
+mod low_pass;
 mod mlp;
+mod projected;
 mod pyramid;
+mod r3gan;
 mod resnet;
+mod stylegan2;
+
+use ganzoo_core::nn::leaky_relu;
+use ganzoo_core::tch::Tensor;
 
 /// The slope of a leaky rectifier below 0.
 const LEAK: f64 = 0.2;
+
+fn leaky(x: Tensor) -> Tensor {
+    leaky_relu(x, LEAK)
+}

@@ -92,7 +92,7 @@ fn facts(run: &Run, spec: &Value) -> Vec<String> {
         format!("{} on {}, {threads}", text::duration(summary.seconds), summary.device),
         format!("seed {}", spec["seed"]),
     ];
-    facts.into_iter().chain(weights).collect()
+    facts.into_iter().chain(weights).chain(summary.started_from.clone()).collect()
 }
 
 fn tile(run: &Run, score: &Score) -> Value {

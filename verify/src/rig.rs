@@ -32,6 +32,7 @@ pub struct Rig {
 impl Rig {
     pub fn on(shape: Shape) -> Self {
         let spec = Spec {
+            init: None,
             data: Given {}.into(),
             generator: GaussianSpec { numbers: shape.numel() }.into(),
             critic: SmoothSpec {}.into(),

@@ -17,6 +17,9 @@
     objective: fisher
     generator: dcgan
     critic: dcgan
+# Photos, where the spec leaves the whole method open.
+- when: {colour: true, known_modes: false, method: false}
+  set: {critic: projected}
 - when: {samples: images, generator: mlp}
   set: {generator: {latent: 100, hidden: [256, 512]}}
 - when: {samples: images, critic: mlp}
@@ -34,7 +37,7 @@
 # Only on grey images does a small classifier of the data's own classes see enough.
 - when: {samples: images, classes: false}
   set: {eval: {features: dinov2}}
-- when: {colour: true}
+- when: {colour: true, known_modes: false}
   set: {eval: {features: dinov2}}
 # These two scores need class logits.
 - when: {samples: vectors, known_modes: false, eval.metrics: is}

@@ -35,6 +35,8 @@ plugin! {
         /// The probability at the start.
         #[schemars(range(min = 0, max = 0.85))]
         initial: f64 = 0.0,
+        /// A fixed course for the probability, as in R3GAN. It then does not adapt.
+        ramp: Option<Ramp> = None,
     }
 }
 
@@ -54,28 +56,36 @@ impl AugmentationSpec for AdaSpec {
     }
 
     fn build(&self, setup: &Setup) -> Box<dyn Augmentation> {
-        Box::new(Ada { spec: self.clone(), probability: setup.shared_variable("probability", self.initial) })
+        let ramped = self.ramp.as_ref().map(|ramp| setup.ramped(self.initial, ramp));
+        Box::new(Ada { spec: self.clone(), adapted: setup.shared_variable("probability", self.initial), ramped })
     }
 }
 
 struct Ada {
     spec: AdaSpec,
-    probability: Variable,
+    adapted: Variable,
+    ramped: Option<Value>,
+}
+
+impl Ada {
+    fn probability(&self) -> Value {
+        self.ramped.clone().unwrap_or_else(|| self.adapted.get())
+    }
 }
 
 impl Augmentation for Ada {
     fn apply(&self, images: &Tensor, random: &RandomSource) -> Tensor {
-        let probability = self.probability.get().tensor().to_kind(Kind::Float).view([1]);
+        let probability = self.probability().tensor().to_kind(Kind::Float).view([1]);
         let amounts = Amounts { count: images.size()[0], probability: &probability, random };
         changes::colour(&changes::geometry(images, &amounts), &amounts)
     }
 
     fn observe(&self, game: &Game) -> Loss {
-        let (real, probability) = (game.real_scores(), self.probability.get());
+        let (real, probability) = (game.real_scores(), self.probability());
         let sureness = (&real - (real.mean() + game.fake_scores().mean()) / 2.0).map(Tensor::sign).mean();
         let change = (&sureness - self.spec.target).map(Tensor::sign) * (game.real().axes()[3] as f64 / self.spec.pace);
         Loss::default()
-            .then_set(&self.probability, (&probability + change).map(|next| next.clamp(0.0, HIGHEST)))
+            .then_set(&self.adapted, (&probability + change).map(|next| next.clamp(0.0, HIGHEST)))
             .log("ada_p", probability)
             .log("sureness", sureness)
     }

@@ -10,7 +10,8 @@
 //! | 3 | sample | sample |
 //!
 //! [`Value::mean`] averages the last two, so a critic pools all generators, and a generator is scored alone by each
-//! critic. An axis that a value does not depend on has length 1.
+//! critic. An axis that a value does not depend on has length 1. If a critic scores several patches of a sample,
+//! they lie along the axis that the table gives as 1, and the loss is their mean.
 
 mod loss;
 mod samples;

@@ -4,13 +4,13 @@ use ganzoo_torch::Window;
 use tch::Tensor;
 
 use super::interleaving::{Interleaving, regroup, side_by_side};
-use super::weight::Weight;
-use super::{Init, Layout, Param, Pass, to_maps};
+use super::weight::{Bias, Weight};
+use super::{Init, Layout, Pass, to_maps};
 
 /// A square convolution, with its filter stored as `[outputs, k, k, inputs]`.
 pub struct Conv {
     weight: Weight,
-    bias: Option<Param>,
+    bias: Option<Bias>,
     window: Window,
 }
 
@@ -25,15 +25,33 @@ impl Conv {
     /// A layer with a bias that starts at 0, and weights that keep the variance after a rectifier.
     pub fn biased(layout: &mut Layout, name: &str, channels: [i64; 2], geometry: [i64; 3]) -> Self {
         let init = Init::Normal((2.0 / (channels[0] * geometry[0] * geometry[0]) as f64).sqrt());
-        let conv = Self::new(layout, name, channels, geometry, init);
-        let bias = layout.param(&format!("{name}.bias"), &[channels[1], 1, 1], Init::Constant(0.0));
-        Self { bias: Some(bias), ..conv }
+        Self::new(layout, name, channels, geometry, init).with_bias(layout, name)
+    }
+
+    /// The same layer, with a bias that starts at 0.
+    pub fn with_bias(self, layout: &mut Layout, name: &str) -> Self {
+        Self { bias: Some(Bias::new(layout, name, &[self.weight.rows(), 1, 1], Init::Constant(0.0))), ..self }
+    }
+
+    /// The same layer on `groups` times its inputs. Each group of inputs has its own share of the outputs.
+    pub fn grouped(self, groups: i64) -> Self {
+        Self { window: self.window.grouped(groups), ..self }
+    }
+
+    /// The same layer, with its filter and its bias multiplied by these gains in each pass.
+    pub fn scaled(self, weight: f64, bias: f64) -> Self {
+        Self { weight: self.weight.scaled(weight), bias: self.bias.map(|own| own.scaled(bias)), ..self }
+    }
+
+    /// The filter, as the pass uses it.
+    pub fn weight(&self, pass: &Pass) -> Tensor {
+        self.weight.get(pass)
     }
 
     /// From `inputs` channels to `outputs`.
     pub fn forward(&self, pass: &Pass, maps: &Tensor) -> Tensor {
         let mut output = self.slide(pass, maps, Window::convolve);
-        let Some(bias) = self.bias.map(|bias| pass.cast(pass.param(bias))) else { return output };
+        let Some(bias) = self.bias.as_ref().map(|bias| bias.get(pass)) else { return output };
         match pass.interleaving {
             Some(Interleaving { chains, .. }) => (output.unflatten(0, [-1, chains]) + bias).flatten(0, 1),
             None => output.g_add_(&bias),
@@ -53,7 +71,7 @@ impl Conv {
         };
         let filters = weight.movedim(-1, -3).contiguous().flatten(0, -4);
         side_by_side(&maps, chains, |maps| {
-            operation(self.window.grouped(chains), maps, &regroup(&filters, filters.size()[0]))
+            operation(self.window.side_by_side(chains), maps, &regroup(&filters, filters.size()[0]))
         })
     }
 }

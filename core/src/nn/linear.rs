@@ -2,13 +2,13 @@
 
 use tch::Tensor;
 
-use super::weight::Weight;
-use super::{Init, Layout, Param, Pass};
+use super::weight::{Bias, Weight};
+use super::{Init, Layout, Pass, from_maps, to_maps};
 
 /// `x W + b`, with `W` stored as `[inputs, outputs]`.
 pub struct Linear {
     weight: Weight,
-    bias: Option<Param>,
+    bias: Option<Bias>,
 }
 
 impl Linear {
@@ -22,8 +22,13 @@ impl Linear {
     pub fn with_init(layout: &mut Layout, name: &str, shape: [i64; 2], weight: Init, bias: Option<Init>) -> Self {
         Self {
             weight: Weight::new(layout, name, &shape, weight),
-            bias: bias.map(|init| layout.param(&format!("{name}.bias"), &[1, shape[1]], init)),
+            bias: bias.map(|init| Bias::new(layout, name, &[1, shape[1]], init)),
         }
+    }
+
+    /// The same layer, with `W` and `b` multiplied by these gains in each pass.
+    pub fn scaled(self, weight: f64, bias: f64) -> Self {
+        Self { weight: self.weight.scaled(weight), bias: self.bias.map(|own| own.scaled(bias)) }
     }
 
     /// `W`, as the pass uses it.
@@ -33,7 +38,14 @@ impl Linear {
 
     /// From `[N, inputs]` to `[N, outputs]`.
     pub fn forward(&self, pass: &Pass, x: &Tensor) -> Tensor {
-        let bias = self.bias.map(|bias| pass.cast(pass.param(bias)));
+        let bias = self.bias.as_ref().map(|bias| bias.get(pass));
         pass.affine(&pass.cast(x), &self.weight.get(pass), bias.as_ref())
+    }
+
+    /// The layer at each position of `[N, inputs, H, W]` maps, which is a 1 × 1 convolution, and then `activate`.
+    pub fn at_each_pixel(&self, pass: &Pass, maps: &Tensor, activate: impl FnOnce(Tensor) -> Tensor) -> Tensor {
+        let size = maps.size();
+        let outputs = activate(self.forward(pass, &from_maps(maps).flatten(0, 2)));
+        to_maps(&outputs.unflatten(0, [-1, size[2], size[3]]))
     }
 }

@@ -23,7 +23,7 @@ mod transfer;
 pub use activation::leaky_relu;
 pub use affine::affine;
 pub use allocations::{Peaks, measure_allocations};
-pub use convolution::Window;
+pub use convolution::{FrozenFilter, Window};
 pub use cuda::{Graph, Tf32, compile_a_kernel, device_memory, forbid_tf32, use_device, use_own_stream};
 pub use derivative::with_derivative;
 pub use formula::{Formula, Number};

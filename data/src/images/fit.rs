@@ -16,6 +16,7 @@ use serde::{Deserialize, Serialize};
 use super::{background, range};
 use crate::cache::Store;
 
+/// The sides that a set keeps unless it is given a `size`.
 const SIDES: std::ops::RangeInclusive<i64> = 8..=256;
 /// The side that images get when they have no usable size of their own, unless they are smaller.
 const USUAL_SIDE: i64 = 64;
@@ -32,8 +33,8 @@ pub const SURVEYED_VALUES: usize = 4096;
 #[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(untagged)]
 pub enum Size {
-    Square(#[schemars(range(min = 8, max = 256))] i64),
-    Sides(#[schemars(inner(range(min = 8, max = 256)))] [i64; 2]),
+    Square(#[schemars(range(min = 8, max = 1024))] i64),
+    Sides(#[schemars(inner(range(min = 8, max = 1024)))] [i64; 2]),
 }
 
 /// What the user has fixed of how images are read.

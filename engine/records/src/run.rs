@@ -68,6 +68,8 @@ pub struct Summary {
     pub flags: Vec<Flag>,
     /// Why the run has no scores, though its spec asks for some.
     pub unscored: Option<String>,
+    /// What it took from the run that it started from, in words.
+    pub started_from: Option<String>,
     /// Where the run was, so that files which move along with it can be found.
     pub folder: Option<PathBuf>,
     /// The spec's steps that are shares of its length, by their dotted keys.

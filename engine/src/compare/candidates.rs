@@ -33,6 +33,9 @@ pub fn of(design: &Design, data_cache: &DataCache) -> Result<Vec<Vec<Candidate>>
     // A key that no variant has is most likely misspelt, so all get it, and say what is wrong.
     let used: BTreeSet<&String> = settings.iter().flatten().flat_map(|it| &it.overrides).map(|one| &one.key).collect();
 
+    let has_method = |draft: &Varied| design.search.iter().any(|setting| draft.changed(setting).whole.has_method());
+    let varies_method = design.variants.iter().any(|variant| has_method(&variant.draft));
+
     let (mut networks, mut variants) = (SharedNetworks::default(), Vec::new());
     for (variant, applicable) in design.variants.iter().zip(&settings) {
         let (data, info) = data_cache.get(&variant.draft.whole.data()?)?;
@@ -43,6 +46,7 @@ pub fn of(design: &Design, data_cache: &DataCache) -> Result<Vec<Vec<Candidate>>
             let name = names::joined(&[&setting.name]);
             if tried.iter().all(|(other, _)| *other != name) {
                 let varied = variant.draft.changed(&setting);
+                let varied = if varies_method { varied.compared_with_a_method() } else { varied };
                 networks.include(&varied, &data, &info.fingerprint);
                 tried.push((name, varied));
             }

@@ -29,6 +29,12 @@ impl Varied {
         Self { choices: base.clone(), whole: base }
     }
 
+    /// See [`Draft::compare_with_a_method`].
+    pub fn compared_with_a_method(mut self) -> Self {
+        [&mut self.whole, &mut self.choices].into_iter().for_each(Draft::compare_with_a_method);
+        self
+    }
+
     pub fn changed(&self, change: &Change) -> Self {
         let mut varied = self.clone();
         for one in change.in_order() {
@@ -47,7 +53,7 @@ fn choice_in(one: &Override) -> Option<Value> {
     match one.block().as_str() {
         // An empty value asks for the default in place of the shared spec's value.
         _ if one.value.is_null() => Some(Value::Null),
-        "data" | "labels" | "eval" => Some(one.value.clone()),
+        "data" | "labels" | "eval" | "init" => Some(one.value.clone()),
         // A whole sampler is a method, which the critic follows as it does in a run alone.
         "sampler" | "critic_sampler" => plugin.map(|_| one.value.clone()),
         "objective" | "generator" | "critic" | "update" => plugin.map(Value::from),

@@ -113,7 +113,7 @@ pub fn run(
         }
     };
 
-    planner.fetch_features()?;
+    planner.fetch_weights()?;
     let _lock = claim(out)?;
     slurm::check_idle(out)?;
     let new = planner.inherit(earlier_plan(out)?, out)?;

@@ -9,7 +9,7 @@ use crate::evaluator;
 use crate::spec::Draft;
 use crate::spec::Problems;
 use crate::spec::Spec;
-use crate::train::is_small;
+use crate::train::{CriticModel, is_small};
 use anyhow::{Context, Result};
 use ganzoo_records::Summary;
 use ganzoo_records::plan::{self, Budget, Plan, Tuning, Variant};
@@ -66,11 +66,13 @@ impl<'a> Planner<'a> {
         self.specs.iter().map(|candidates| seeds.len() + candidates.len() * tuning_seeds.len()).sum()
     }
 
-    /// Downloads what scoring needs, so that no run is trained in vain.
-    pub fn fetch_features(&self) -> Result<()> {
+    /// Downloads what the critics and scoring need, so that no run is trained in vain.
+    pub fn fetch_weights(&self) -> Result<()> {
         let mut seen = BTreeSet::new();
-        for spec in self.specs.iter().flatten().filter(|spec| seen.insert(json!(spec.eval).to_string())) {
+        for spec in self.specs.iter().flatten().filter(|spec| seen.insert(json!([spec.critic, spec.eval]).to_string()))
+        {
             let data = self.data_cache.get(&spec.data)?.0;
+            CriticModel::fetch(spec, &data)?;
             evaluator::fetch(&spec.eval, &data).context("no run could be scored, so none was trained")?;
         }
         Ok(())

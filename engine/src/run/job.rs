@@ -1,12 +1,13 @@
 //! A run from its last checkpoint to its end.
 
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use crate::device;
 use crate::evaluator::NotFinite;
 use crate::spec::Spec;
-use crate::train::{Divergence, Gan, Trainer, is_small};
-use anyhow::{Result, bail, ensure};
+use crate::train::{CriticModel, Divergence, Gan, Trainer, is_small};
+use anyhow::{Context, Result, bail, ensure};
 use ganzoo_core::data::{DataInfo, Dataset};
 use ganzoo_core::files;
 use ganzoo_core::interrupt;
@@ -36,9 +37,30 @@ pub struct Job {
     pub needs_scores: bool,
 }
 
+/// Where a run goes on from.
+struct Start {
+    gan: Gan,
+    /// The time that it has trained for.
+    seconds: f64,
+    /// What it took from the run of its `init`.
+    taken: Option<String>,
+}
+
+/// Gives `gan` the networks of the run in `folder`, which is only read, and says what it took.
+fn start_from(folder: &Path, gan: &mut Gan) -> Result<String> {
+    let mut take = || -> Result<_> {
+        let earlier = RunFolder::open(folder)?.gan(Some(&device::name(gan.state.device())))?;
+        Ok((earlier.step, gan.start_from(&earlier)?))
+    };
+    let (step, notes) = take().with_context(|| format!("init: cannot start from {}", folder.display()))?;
+    let taken = format!("started from step {step} of {}: {}", folder.display(), notes.join("; "));
+    note!("{taken}");
+    Ok(taken)
+}
+
 /// Refuses a change to anything that shaped the run so far.
 pub fn check_continues(before: &Spec, after: &Spec) -> Result<()> {
-    let free = ["train.steps", "train.checkpoint_every", "train.log_every", "eval.every", "device"];
+    let free = ["init", "train.steps", "train.checkpoint_every", "train.log_every", "eval.every", "device"];
     let mut changed = before.differences(after);
     // The data may be described in any way that gives the same samples, since their fingerprint is compared.
     let is_free = |key: &str| ["speed.", "data.", "eval.features.path"].iter().any(|start| key.starts_with(start));
@@ -58,6 +80,7 @@ impl Job {
     pub fn alone(spec: Spec, data: Dataset, folder: impl FnOnce() -> Result<RunFolder>) -> Result<Self> {
         let info = data.info()?;
         let device = device::Request::of(&spec, &info)?.choose()?;
+        CriticModel::fetch(&spec, &data)?;
         super::memory::needed(&spec, &data, &info, device.is_cuda())?;
         Ok(Self { folder: folder()?, spec, data, info, device, needs_scores: false })
     }
@@ -67,7 +90,7 @@ impl Job {
     ///
     /// A run that stops, diverges or fails says so in its summary. An error means that it never started.
     pub fn run(&self, progress: &dyn Fn(u64, &Summary)) -> Result<Summary> {
-        let (gan, seconds) = self.restore()?;
+        let Start { gan, seconds, taken } = self.restore()?;
         let finished =
             Summary::read(self.folder.path()).ok().filter(|it| it.status == Status::Ok && it.step == gan.step);
         if let Some(summary) = finished.filter(|_| gan.step == self.spec.train.steps) {
@@ -75,7 +98,7 @@ impl Job {
             return ganzoo_report::write_run(self.folder.path()).map(|()| summary);
         }
         files::save(&self.folder.spec_path(), self.spec.to_yaml()?)?;
-        let mut summary = self.first_summary(&gan, seconds)?;
+        let mut summary = Summary { started_from: taken, ..self.first_summary(&gan, seconds)? };
         ganzoo_core::threads::use_threads(summary.threads);
         if let Err(error) = catching(|| self.train(gan, &mut summary, progress)) {
             let has_diverged = error.is::<Divergence>() || error.is::<NotFinite>();
@@ -174,10 +197,13 @@ impl Job {
         Ok(Line { step, critic_updates, epochs, seconds: summary.seconds, train, ..Line::default() })
     }
 
-    /// The run at its last checkpoint or at step 0, and the time that it has trained for.
-    fn restore(&self) -> Result<(Gan, f64)> {
+    /// The run at its last checkpoint, or at step 0.
+    fn restore(&self) -> Result<Start> {
         let mut gan = Gan::new(self.spec.clone(), self.info.clone(), self.device)?;
-        let Some(checkpoint) = self.folder.latest_checkpoint()? else { return Ok((gan, 0.0)) };
+        let Some(checkpoint) = self.folder.latest_checkpoint()? else {
+            let taken = self.spec.init.as_ref().map(|earlier| start_from(earlier, &mut gan)).transpose()?;
+            return Ok(Start { gan, seconds: 0.0, taken });
+        };
         let header = &checkpoint.header;
         check_continues(&header.spec, &self.spec)?;
         if header.data.fingerprint != self.info.fingerprint {
@@ -185,7 +211,8 @@ impl Job {
         }
         ensure!(header.step <= self.spec.train.steps, "the run is already at step {}, past `train.steps`", header.step);
         gan.continue_from(&checkpoint)?;
-        Ok((gan, header.seconds))
+        let taken = Summary::read(self.folder.path()).ok().and_then(|summary| summary.started_from);
+        Ok(Start { gan, seconds: header.seconds, taken })
     }
 
     fn first_summary(&self, gan: &Gan, seconds: f64) -> Result<Summary> {

@@ -47,7 +47,7 @@ impl Format {
             Some("npy") if !is_folder => Format::Array,
             Some("png") if !is_folder => Format::Other(write_picture),
             Some("csv") if !is_folder && !shape.is_image() => Format::Other(write_table),
-            _ if shape.is_image() => bail!("for images, --out must end in .npy, .png or /"),
+            _ if shape.is_image() => bail!("for images, --out must end in .npy, .png or /, or with --walk in .gif"),
             _ => bail!("for vectors, --out must end in .npy, .csv or .png"),
         })
     }

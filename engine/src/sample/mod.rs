@@ -1,6 +1,7 @@
 //! Drawing from a finished run.
 
 pub mod formats;
+pub mod walk;
 
 use anyhow::{Context, Result, ensure};
 use ganzoo_core::spec::nearest;
@@ -37,15 +38,33 @@ pub struct Order<'a> {
     pub chain: Option<i64>,
     /// The class of every sample, by name or by index.
     pub class: Option<&'a str>,
+    /// From 0, where every sample is the typical one, to 1, where none is changed.
+    pub truncation: f64,
+}
+
+impl Order<'_> {
+    fn generators(&self, gan: &Gan) -> Result<Ensemble> {
+        let mut ensemble = generators(gan, self.chain)?;
+        ensemble.truncation = self.truncation;
+        Ok(ensemble)
+    }
+
+    /// The class of each of `count` samples, if the generators are conditional.
+    fn classes(&self, gan: &Gan, ensemble: &Ensemble, count: i64) -> Result<Option<Tensor>> {
+        let drawn = ensemble.classes(count, self.seed);
+        let Some(class) = self.class else { return Ok(drawn) };
+        ensure!(drawn.is_some(), "--class needs a run with `labels: {{conditional: true}}`");
+        Ok(Some(Tensor::full([count], class_index(class, &gan.data.classes)?, (Kind::Int64, Device::Cpu))))
+    }
 }
 
 /// The samples of `order`.
 pub fn draw<'a>(gan: &'a Gan, order: Order) -> Result<Drawn<'a>> {
-    let mut ensemble = generators(gan, order.chain)?;
-    let given = order.latents;
+    let mut ensemble = order.generators(gan)?;
+    let given = order.latents.as_ref().map(Tensor::shallow_clone);
     let count = given.as_ref().map_or(order.count, |latents| latents.size()[0]);
     check_count(gan, count, "draw them in parts, each with its own --seed")?;
-    let mut classes = ensemble.classes(count, order.seed);
+    let mut classes = order.classes(gan, &ensemble, count)?;
     if let Some(path) = given.as_ref().filter(|latents| is_path(latents)) {
         // Any change of generator or of class would be a jump.
         classes = classes.map(|classes| classes.narrow(0, 0, 1).repeat([count]));
@@ -56,10 +75,6 @@ pub fn draw<'a>(gan: &'a Gan, order: Order) -> Result<Drawn<'a>> {
         }
     }
     let latents = given.unwrap_or_else(|| ensemble.latents(count, order.seed));
-    if let Some(class) = &order.class {
-        ensure!(classes.is_some(), "--class needs a run with `labels: {{conditional: true}}`");
-        classes = Some(Tensor::full([count], class_index(class, &gan.data.classes)?, (Kind::Int64, Device::Cpu)));
-    }
     Ok(Drawn { samples: ensemble.generate(&latents, classes.as_ref()).samples, classes, gan })
 }
 

@@ -5,7 +5,7 @@ use tch::Kind;
 
 use ganzoo_core::choices;
 use ganzoo_core::options;
-use ganzoo_core::schedule::Step;
+use ganzoo_core::schedule::{Ramp, Step};
 
 options! {
     /// How many of each player there are. Every generator faces every critic, and losses are averaged over opponents.
@@ -56,12 +56,40 @@ options! {
         /// The decay of the moving average that stands for the weights until posterior samples are kept. 0 is none.
         #[schemars(range(min = 0, max = 1))]
         average: f64 = 0.99,
+        /// The moving average by its half-life, as papers give it. It takes the place of `average`.
+        half_life: Option<HalfLife> = None,
         /// Generator steps between two checkpoints.
         #[schemars(range(min = 1))]
         checkpoint_every: Step = Step::percent(20),
         /// Generator steps between two lines of `metrics.jsonl`, each the mean since the line before.
         #[schemars(range(min = 1))]
         log_every: Step = Step::percent(1),
+    }
+}
+
+options! {
+    /// How long a moving average remembers.
+    pub struct HalfLife {
+        /// The samples, counted in generator steps of `train.batch`, after which a step has half its weight.
+        #[schemars(range(min = 0))]
+        samples: f64 = 500_000.0,
+        /// The most that it may be, as a share of the samples so far.
+        #[schemars(range(min = 0))]
+        share: f64 = 0.05,
+        /// How `samples` moves.
+        ramp: Option<Ramp> = None,
+    }
+}
+
+impl Train {
+    /// The moving average's decay once generator step `step` is finished.
+    pub fn decay_at(&self, step: u64) -> f64 {
+        let Some(HalfLife { samples, share, ramp }) = &self.half_life else {
+            // A short memory at first, so that the random start is soon forgotten.
+            return self.average.min((1 + step) as f64 / (10 + step) as f64);
+        };
+        let samples = ramp.as_ref().map_or(*samples, |ramp| ramp.at(*samples, step));
+        0.5_f64.powf(1.0 / f64::min(samples / self.batch as f64, share * step as f64))
     }
 }
 

@@ -13,9 +13,11 @@ use serde_json::{Value, json};
 use super::defaults::{self, Facts};
 use super::validate::Checker;
 use super::{Problem, Problems, Spec, as_block, conflicts, index_in, join, type_name, yaml};
+use crate::run::RunFolder;
 use ganzoo_core::data::Dataset;
 use ganzoo_core::files;
 use ganzoo_core::registry::{Plugin, schema_of, tagged};
+use ganzoo_core::spec::FilePath;
 
 /// The block that describes a comparison. It is kept as written, and is no part of a run.
 const COMPARE: &str = "compare";
@@ -40,6 +42,8 @@ pub struct Draft {
     sources: BTreeMap<String, Source>,
     /// Stands in for the rules' recommendations, if it is set.
     fixed_defaults: Option<Value>,
+    /// Whether it is part of a comparison in which some variant has a method of its own.
+    varies_method: bool,
 }
 
 impl Draft {
@@ -64,8 +68,15 @@ impl Draft {
         let parsed = yaml::parse::<Value>(text).and_then(|tree| Ok((tree, yaml::lines(text)?)));
         let (tree, lines) = parsed.with_context(|| format!("{name} is not valid YAML"))?;
         let (sources, fixed_defaults) = (BTreeMap::new(), None);
-        let mut draft =
-            Self { tree: json!({}), name: name.into(), folder: folder.into(), lines, sources, fixed_defaults };
+        let mut draft = Self {
+            tree: json!({}),
+            name: name.into(),
+            folder: folder.into(),
+            lines,
+            sources,
+            fixed_defaults,
+            varies_method: false,
+        };
         match tree {
             Value::Object(entries) => entries.iter().for_each(|(key, value)| draft.apply(key, value, key)),
             Value::Null => {}
@@ -124,8 +135,9 @@ impl Draft {
     pub fn recommendations(&self, data: &Dataset) -> Value {
         let written = self.pruned(&mut Checker::new(self));
         let mut tree = written.clone();
-        // A faulty rule is reported when a draft is checked.
-        let _ = defaults::fill(&mut tree, Facts::of(data));
+        // A fault in either is reported when a draft is checked.
+        let _ = self.add_earlier_networks(&mut tree);
+        let _ = defaults::fill(&mut tree, Facts::of(data), self.varies_method);
         defaults::remove_settings(&mut tree, &written, |_, _| true);
         tree
     }
@@ -133,6 +145,16 @@ impl Draft {
     /// The same draft, with these settings in place of what the rules recommend.
     pub fn with_defaults(self, defaults: Value) -> Self {
         Self { fixed_defaults: Some(defaults), ..self }
+    }
+
+    /// Whether it says anything of how to train.
+    pub fn has_method(&self) -> bool {
+        defaults::METHOD.iter().any(|key| self.get(key).is_some())
+    }
+
+    /// Has it get the networks of a spec that has a method, since it is compared with one.
+    pub fn compare_with_a_method(&mut self) {
+        self.varies_method = true;
     }
 
     /// The same draft, with the keys of earlier releases under today's names.
@@ -177,13 +199,23 @@ impl Draft {
         tree
     }
 
+    /// Gives `tree` what it leaves out of the networks of the run that it starts from, if there is one.
+    fn add_earlier_networks(&self, tree: &mut Value) -> Result<()> {
+        let Ok(Some(folder)) = self.block::<Option<FilePath>>("init") else { return Ok(()) };
+        let earlier = Self::read(&RunFolder::open(&folder)?.spec_path())?;
+        defaults::add_missing(tree, &json!({"generator": earlier.get("generator"), "critic": earlier.get("critic")}));
+        Ok(())
+    }
+
     fn complete(&self, facts: Facts, data: Option<&Dataset>) -> Result<Spec, Problems> {
         let mut checker = Checker::new(self);
         let mut tree = self.pruned(&mut checker);
         if let Some(fixed) = &self.fixed_defaults {
             defaults::add_missing(&mut tree, fixed);
-        } else if let Err(error) = defaults::fill(&mut tree, facts) {
-            checker.report("defaults", format!("{error:#}"));
+        } else {
+            let earlier = self.add_earlier_networks(&mut tree).err().map(|error| ("init", error));
+            let rules = defaults::fill(&mut tree, facts, self.varies_method).err().map(|error| ("defaults", error));
+            earlier.into_iter().chain(rules).for_each(|(key, error)| checker.report(key, format!("{error:#}")));
         }
         checker.steps = tree["train"]["steps"].as_u64().unwrap_or(super::Train::default().steps);
         checker.complete(&mut tree, &SCHEMA, "");

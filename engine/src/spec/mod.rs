@@ -18,7 +18,7 @@ use anyhow::Result;
 pub use blocks::{Chains, EvalSpec, Labels, Precision, RealSplit, Speed, Train};
 pub use draft::Draft;
 use ganzoo_core::game::Turn;
-use ganzoo_core::spec::{Migration, nearest};
+use ganzoo_core::spec::{FilePath, Migration, nearest};
 use ganzoo_core::update::Stage;
 pub use problem::{Problem, Problems};
 use schemars::JsonSchema;
@@ -58,6 +58,9 @@ pub struct Spec {
     /// How the data's classes are used. Left out, they are not.
     #[serde(default)]
     pub labels: Option<Labels>,
+    /// The folder of another run, whose networks this one starts from. They are also its default networks.
+    #[serde(default)]
+    pub init: Option<FilePath>,
     /// The length and rhythm of the run.
     #[serde(default)]
     pub train: Train,

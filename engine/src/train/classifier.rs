@@ -38,6 +38,7 @@ impl Classifier {
     pub fn of(gan: &Gan) -> Result<Self> {
         let trained = gan.spec.labels.as_ref().is_some_and(|it| it.critic_weight > 0.0 || it.head.reads_classes());
         ensure!(trained, "this run has no classifier: its spec needs a `labels` block with a `critic_weight` above 0");
+        gan.critic_model.load(gan.state.device())?;
         let members = gan.critics.members().network;
         Ok(Self { model: gan.critic_model.clone(), members, units: gan.data.units.clone() })
     }

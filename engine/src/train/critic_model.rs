@@ -4,12 +4,12 @@ use std::rc::Rc;
 
 use anyhow::{Result, ensure};
 use ganzoo_core::augment::Augmentation;
-use ganzoo_core::data::Shape;
-use ganzoo_core::game::{Output, Samples, Scorer, Value};
+use ganzoo_core::data::{Dataset, Shape};
+use ganzoo_core::game::{Output, Samples, Scorer, Turn, Value};
 use ganzoo_core::model::Critic;
 use ganzoo_core::nn::{Init, Layout, Linear, Mode, Network, NormKind};
 use ganzoo_core::registry::{Plugin, tagged};
-use tch::{Kind, Tensor};
+use tch::{Device, Kind, Tensor};
 
 use crate::spec::Spec;
 
@@ -42,19 +42,30 @@ impl CriticModel {
         };
         let model = spec.critic.build(&mut layout, packed)?;
         let (head_offset, width) = (layout.weight_count(), model.width());
-        let last_layer = Linear::new(&mut layout, "score", width, spec.objective.outputs());
+        let (usual, zero) = (Init::Uniform((width as f64).powf(-0.5)), Init::Constant(0.0));
+        let (init, bias) = model.last_layer_init().map_or((usual, usual), |own| (own, zero));
+        let last_layer = Linear::with_init(&mut layout, "score", [width, spec.objective.outputs()], init, Some(bias));
         let classifier = spec.labels.as_ref().map(|labels| {
-            let init = Init::Uniform((width as f64).powf(-0.5));
-            let layer = Linear::with_init(&mut layout, "classes", [width, classes], init, Some(Init::Constant(0.0)));
+            let layer = Linear::with_init(&mut layout, "classes", [width, classes], init, Some(zero));
             (labels.head.clone(), layer)
         });
         let least = 2 * pack;
         ensure!(
             !layout.mixes_samples() || spec.train.batch >= least,
-            "batch norm needs a `train.batch` of {least} or more"
+            "it uses a batch's statistics, as batch norm does, and needs a `train.batch` of {least} or more"
         );
         super::check_size(&layout, spec.chains.critic)?;
         Ok(Self { model, last_layer, classifier, pack, layout: layout.into(), head_offset })
+    }
+
+    /// Downloads the frozen weights of the critic of `spec`, so that a run that cannot have them never starts.
+    pub fn fetch(spec: &Spec, data: &Dataset) -> Result<()> {
+        Self::new(spec, data.shape(), super::class_count(spec, &data.classes))?.load(Device::Cpu)
+    }
+
+    /// Brings its frozen weights to `device`, if it has any. They may have to be downloaded.
+    pub fn load(&self, device: Device) -> Result<()> {
+        self.model.load(device)
     }
 
     /// Joins each few samples of a batch into one input.
@@ -63,14 +74,22 @@ impl CriticModel {
     }
 
     /// From `[1 or chains, N, ...]` to features, the last layer's output and, with labels, logits, each `[chains, N, _]`.
+    ///
+    /// If the critic scores patches, those are the means over the patches, and each patch's score comes last.
     pub(super) fn run(&self, network: &Network, mode: Mode, inputs: &Tensor) -> Vec<Tensor> {
         network.run(mode, inputs, None, |pass, inputs| {
-            let features = self.model.features(pass, inputs);
+            let mut features = self.model.features(pass, inputs);
             let mut exact = *pass;
             exact.mode.precision = Kind::Float;
+            let mut patch_scores = None;
+            if features.dim() == 3 && !self.layout.stackable {
+                let outputs = self.last_layer.forward(&exact, &features.flatten(0, 1));
+                patch_scores = Some(outputs.mean_dim(1, false, None).view([-1, features.size()[1]]));
+                features = features.mean_dim(1, false, None);
+            }
             let layers = std::iter::once(&self.last_layer).chain(self.classifier.iter().map(|(_, layer)| layer));
             let outputs: Vec<Tensor> = layers.map(|layer| layer.forward(&exact, &features)).collect();
-            std::iter::once(features).chain(outputs).collect()
+            std::iter::once(features).chain(outputs).chain(patch_scores).collect()
         })
     }
 
@@ -80,16 +99,22 @@ impl CriticModel {
     }
 
     /// `results` are those of [`CriticModel::run`] for `samples`, with the four axes of a game.
-    fn output(&self, samples: &Samples, results: Vec<Tensor>) -> Output {
-        let (vector, logits) = (&results[VECTOR], results.get(LOGITS).map(Tensor::shallow_clone));
+    fn output(&self, samples: &Samples, results: Vec<Tensor>, turn: Turn) -> Output {
+        let (vector, mut rest) = (&results[VECTOR], results[LOGITS..].iter());
+        let logits = self.classifier.as_ref().and_then(|_| rest.next()).map(Tensor::shallow_clone);
         let linear =
             Value::new(if vector.size()[4] == 1 { vector.squeeze_dim(4) } else { vector.mean_dim(4, false, None) });
-        let (score, constrained) = match (&self.classifier, &logits) {
-            (Some((head, _)), Some(logits)) => {
-                (head.score(&linear, logits, samples.classes()), head.constrains_linear_output().then_some(linear))
-            }
-            _ => (linear, None),
+        let scored = |linear: &Value| match (&self.classifier, &logits) {
+            (Some((head, _)), Some(logits)) => head.score(linear, logits, samples.classes()),
+            _ => linear.clone(),
         };
+        let free_axis = if turn == Turn::Critic { 1 } else { 2 };
+        let patches = rest.next().map(|scores| Value::new(scores.transpose(free_axis, 4).squeeze_dim(4)));
+        let constrained = match &self.classifier {
+            Some((head, _)) if head.constrains_linear_output() => Some(linear.clone()),
+            _ => patches.as_ref().map(|_| scored(&linear)),
+        };
+        let score = scored(patches.as_ref().unwrap_or(&linear));
         let [features, vector] = [FEATURES, VECTOR].map(|place| Samples::new(results[place].shallow_clone()));
         Output { score, constrained, features, vector, logits }
     }
@@ -116,6 +141,8 @@ pub struct CriticPass<'a> {
     pub augmentations: &'a [Box<dyn Augmentation>],
     /// How passes behave. Only real samples update running statistics.
     pub mode: Mode<'a>,
+    /// Whose update it is, which decides the axis of any patches.
+    pub turn: Turn,
 }
 
 impl CriticPass<'_> {
@@ -161,7 +188,8 @@ impl Scorer for CriticPass<'_> {
         };
         let results: Vec<Vec<Tensor>> = (0..passes[0].len()).map(by_set).collect();
         let output = |(index, set): (usize, &&Samples)| {
-            self.model.output(set, results.iter().map(|result| result[index].unflatten(1, &set.axes()[1..])).collect())
+            let own = results.iter().map(|result| result[index].unflatten(1, &set.axes()[1..]));
+            self.model.output(set, own.collect(), self.turn)
         };
         sets.iter().enumerate().map(output).collect()
     }

@@ -18,7 +18,8 @@ use ganzoo_core::units::Units;
 const CALIBRATION_BATCHES: i64 = 16;
 /// The most numbers and the most samples in one pass. A CPU's fit its cache, and a GPU's keep it busy.
 const CPU_PASS: (i64, i64) = (1 << 17, 1 << 10);
-const GPU_PASS: (i64, i64) = (1 << 22, 1 << 16);
+const GPU_PASS: (i64, i64) = (LARGEST_PASS, 1 << 16);
+const LARGEST_PASS: i64 = 1 << 22;
 
 /// The generators that stand for a run: its kept posterior samples, or each chain's average.
 pub struct Ensemble {
@@ -28,6 +29,8 @@ pub struct Ensemble {
     pub members: Vec<(i64, Network)>,
     /// How their output maps to the data.
     pub units: Units,
+    /// How far samples are from the typical one, as a share of how far they would be.
+    pub truncation: f64,
     shape: Shape,
     class_bounds: Option<Tensor>,
     device: Device,
@@ -61,6 +64,7 @@ impl Ensemble {
                 .map(|row| (row % members.chains, members.network.chain(row)))
                 .collect(),
             units: gan.data.units.clone(),
+            truncation: 1.0,
             shape: gan.data.shape,
             class_bounds: gan.class_bounds.as_ref().map(|bounds| bounds.to_device(Device::Cpu)),
             model,
@@ -106,12 +110,17 @@ impl Ensemble {
 
     /// The samples of f32 `[N, latent]` latents and, if the generator is conditional, i64 `[N]` classes.
     pub fn generate(&self, latents: &Tensor, classes: Option<&Tensor>) -> Draw {
+        self.generate_by(&self.member_of(latents), latents, classes)
+    }
+
+    /// The same, by the members that i64 `[N]` `owners` name.
+    pub fn generate_by(&self, owners: &Tensor, latents: &Tensor, classes: Option<&Tensor>) -> Draw {
         let _guard = tch::no_grad_guard();
         let kind = if self.shape.is_image() { Kind::Uint8 } else { Kind::Double };
         let mut samples = Tensor::empty([&latents.size()[..1], &self.shape.dims()].concat(), (kind, Device::Cpu));
-        let owners = self.member_of(latents);
         let (most_numbers, most_samples) = if self.device.is_cuda() { GPU_PASS } else { CPU_PASS };
-        let per_pass = (most_numbers / self.shape.numel()).clamp(16, most_samples);
+        let fewest = (LARGEST_PASS / self.shape.numel()).clamp(1, 16);
+        let per_pass = (most_numbers / self.shape.numel()).clamp(fewest, most_samples);
         let mut store = |(rows, output): (Tensor, Transfer)| {
             let output = if self.shape.is_image() { output.wait() } else { self.units.to_data(&output.wait()) };
             let _ = samples.index_copy_(0, &rows, &output);
@@ -125,8 +134,10 @@ impl Ensemble {
                 let pick =
                     |all: &Tensor| Transfer::start(&all.index_select(0, &rows).unsqueeze(0), self.device).queued();
                 let classes = classes.map(|classes| one_hot(&pick(classes), self.model.layout.classes));
-                let output =
-                    self.model.generate(member, Mode::EVALUATE, &pick(latents), classes.as_ref()).squeeze_dim(0);
+                let output = self
+                    .model
+                    .generate_truncated(member, &pick(latents), classes.as_ref(), self.truncation)
+                    .squeeze_dim(0);
                 // Pixels travel as bytes.
                 let output = if self.shape.is_image() { self.units.to_data(&output) } else { output };
                 last.replace((rows, Transfer::start(&output, Device::Cpu))).map(&mut store);
@@ -134,6 +145,6 @@ impl Ensemble {
         }
         last.map(store);
         let chains: Vec<i64> = self.members.iter().map(|(chain, _)| *chain).collect();
-        Draw { samples, chains: Tensor::from_slice(&chains).index_select(0, &owners) }
+        Draw { samples, chains: Tensor::from_slice(&chains).index_select(0, owners) }
     }
 }

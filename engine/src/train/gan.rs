@@ -120,7 +120,13 @@ impl Gan {
     /// The critics, scoring in this mode.
     pub fn critic_pass<'a>(&'a self, mode: Mode<'a>) -> CriticPass<'a> {
         let augmentations = &self.losses.augmentations;
-        CriticPass { model: &self.critic_model, network: &self.critics.network, augmentations, mode }
+        CriticPass {
+            model: &self.critic_model,
+            network: &self.critics.network,
+            augmentations,
+            mode,
+            turn: Turn::Critic,
+        }
     }
 
     /// Hands `read` the game of `turn`. If `tracks` is set, that player's running statistics follow its batch.
@@ -134,7 +140,7 @@ impl Gan {
     ) -> R {
         let untracked = Mode::train(&streams.layers, self.spec.speed.precision.kind());
         let mode = |player: Turn| if tracks && player == turn { untracked.tracked() } else { untracked };
-        let critics = self.critic_pass(mode(Turn::Critic));
+        let critics = CriticPass { turn, ..self.critic_pass(mode(Turn::Critic)) };
         let game = |fake: Samples| {
             let [real, fake] = [inputs.real, fake].map(|samples| self.critic_model.packed(samples));
             inputs.labelled.into_iter().fold(Game::new(&critics, turn, real, fake, &streams.penalty), Game::with)
@@ -163,10 +169,10 @@ impl Gan {
         let loss = self.play(turn, inputs, streams, terms == Terms::Main, |game| self.losses.of(turn, terms, game));
         // Each critic has its own loss, and a generator's is the mean over the critics.
         let total = loss.total();
-        let total = if turn == Turn::Critic {
-            total.tensor().sum(None)
-        } else {
-            total.tensor().mean_dim(0, false, None).sum(None)
+        let total = match (turn, total.tensor()) {
+            (Turn::Critic, total) if total.size()[1] == 1 => total.sum(None),
+            (Turn::Critic, patches) => patches.mean_dim(1, false, None).sum(None),
+            (Turn::Generator, total) => total.mean_dim(0, false, None).sum(None),
         };
         let gradient = self.player(turn).network.gradient(&total, false);
 

@@ -8,7 +8,7 @@ use tch::{Kind, Tensor};
 use crate::spec::Spec;
 use ganzoo_core::data::Shape;
 use ganzoo_core::model::Generator;
-use ganzoo_core::nn::{Layout, Mode, Network};
+use ganzoo_core::nn::{Layout, Mode, Network, Pass};
 
 /// The generator's architecture, apart from any weights.
 pub struct GeneratorModel {
@@ -41,10 +41,38 @@ impl GeneratorModel {
 
     /// Samples `[chains, N, ...]`, from latents `[chains, N, latent]` and one-hot classes `[chains, N, K]`.
     pub fn generate(&self, network: &Network, mode: Mode, latents: &Tensor, classes: Option<&Tensor>) -> Tensor {
+        self.run(network, mode, latents, classes, |pass, input| self.model.forward(pass, input))
+    }
+
+    /// The samples of a trained network, drawn towards the typical one: all the way at a `truncation` of 0, and not at all at 1.
+    pub fn generate_truncated(
+        &self,
+        network: &Network,
+        latents: &Tensor,
+        classes: Option<&Tensor>,
+        truncation: f64,
+    ) -> Tensor {
+        self.run(network, Mode::EVALUATE, latents, classes, |pass, input| {
+            if truncation == 1.0 {
+                return self.model.forward(pass, input);
+            }
+            self.model.truncated(pass, input, truncation).unwrap_or_else(|| {
+                let shorter = input.copy();
+                let _ = shorter.narrow(-1, 0, self.latent).g_mul_scalar_(truncation);
+                self.model.forward(pass, &shorter)
+            })
+        })
+    }
+
+    fn run(
+        &self,
+        network: &Network,
+        mode: Mode,
+        latents: &Tensor,
+        classes: Option<&Tensor>,
+        forward: impl Fn(&Pass, &Tensor) -> Tensor,
+    ) -> Tensor {
         let input = classes.map_or_else(|| latents.shallow_clone(), |classes| Tensor::cat(&[latents, classes], -1));
-        network
-            .run(mode, &input, classes, |pass, input| vec![self.model.forward(pass, input)])
-            .remove(0)
-            .to_kind(Kind::Float)
+        network.run(mode, &input, classes, |pass, input| vec![forward(pass, input)]).remove(0).to_kind(Kind::Float)
     }
 }

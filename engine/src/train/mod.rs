@@ -16,6 +16,7 @@ mod replay;
 mod size;
 mod streams;
 mod trainer;
+mod warm_start;
 
 pub use classifier::{Classifier, Prediction};
 pub use critic_model::{CriticModel, CriticPass};

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use ganzoo_core::game::Turn;
 use tch::{Device, Kind, Tensor};
 
-use crate::spec::Spec;
+use crate::spec::{Spec, Train};
 use ganzoo_core::nn::{Layout, Network};
 use ganzoo_core::random::stream;
 use ganzoo_core::sampler::{Keeping, SamplerSpec, ScheduledSampler};
@@ -18,8 +18,15 @@ pub struct Player {
     pub network: Network,
     /// What moves them.
     pub sampler: ScheduledSampler,
-    average: Option<(f64, Tensor)>,
+    average: Option<Average>,
     kept: Option<Kept>,
+}
+
+/// A moving average of the weights.
+struct Average {
+    weights: Tensor,
+    /// What decides its decay.
+    train: Train,
 }
 
 /// A ring of posterior samples.
@@ -64,8 +71,9 @@ impl Player {
     /// Keeps the posterior samples that `sampler` asks for, and a moving average if `average` is set.
     pub(super) fn remember(&mut self, spec: &Spec, sampler: &dyn SamplerSpec, state: &State, average: bool) {
         let Network { weights, buffers, .. } = &self.network;
+        let is_averaged = average && (spec.train.average > 0.0 || spec.train.half_life.is_some());
         self.average =
-            (average && spec.train.average > 0.0).then(|| (spec.train.average, state.add("average", weights)));
+            is_averaged.then(|| Average { weights: state.add("average", weights), train: spec.train.clone() });
         self.kept = sampler.keeping().map(|when| {
             let affordable =
                 spec.chains.kept_mib.saturating_mul(1 << 20) / (4 * (weights.numel() + buffers.numel()) as u64);
@@ -85,10 +93,8 @@ impl Player {
 
     /// Updates the average and the kept samples, once generator step `step` is finished.
     pub(super) fn finish_step(&mut self, step: u64) {
-        if let Some((decay, average)) = &mut self.average {
-            // A short memory at first, so that the random start is soon forgotten.
-            let decay = decay.min((1 + step) as f64 / (10 + step) as f64);
-            let _ = average.lerp_(&self.network.weights, 1.0 - decay);
+        if let Some(Average { weights, train }) = &mut self.average {
+            let _ = weights.lerp_(&self.network.weights, 1.0 - train.decay_at(step));
         }
         let due = |kept: &&mut Kept| {
             step > kept.when.burn_in
@@ -102,6 +108,11 @@ impl Player {
             let _ = kept.buffers.index_copy_(0, &slot, &self.network.buffers.unsqueeze(0));
             kept.count += 1;
         }
+    }
+
+    /// Has the average start from the current weights.
+    pub(super) fn restart_average(&mut self) {
+        self.average.iter_mut().for_each(|average| average.weights.copy_(&self.network.weights));
     }
 
     /// Drops the kept samples if the burn-in lasts until `step` or longer, as it may once a run is extended.
@@ -124,7 +135,7 @@ impl Player {
                 [&kept.weights, &kept.buffers].map(|ring| ring.index_select(0, &slots).flatten(0, 1));
             return Members { network: Network::new(layout, weights, buffers), chains, averaged: false };
         }
-        let weights = self.average.as_ref().map_or(&self.network.weights, |(_, average)| average);
+        let weights = self.average.as_ref().map_or(&self.network.weights, |average| &average.weights);
         let network = Network::new(layout, weights.copy(), self.network.buffers.copy());
         Members { network, chains, averaged: self.average.is_some() }
     }

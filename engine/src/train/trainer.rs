@@ -214,6 +214,7 @@ impl Trainer {
     }
 
     fn ready(mut self) -> Result<Self> {
+        self.gan.critic_model.load(self.gan.state.device())?;
         for phase in self.phases() {
             if let Phase::Apply(turn) = phase {
                 self.held.insert(turn, self.gan.player(turn).network.weights.zeros_like());

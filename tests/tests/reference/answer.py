@@ -26,7 +26,8 @@ def optimizer_path(settings, inputs):
 
 def updates(settings, inputs):
     spec = settings["spec"]
-    return Game(spec, inputs, "critic").update_critics() | Game(spec, inputs, "generator").update_generators()
+    results = Game(spec, inputs, "critic").update_critics() | Game(spec, inputs, "generator").update_generators()
+    return results | (Game(spec, inputs, "generator").outputs() if settings["outputs"] else {})
 
 
 def main(question, answer):

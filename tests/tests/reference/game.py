@@ -41,6 +41,7 @@ class Game:
 
     def fake(self, chain, net):
         inputs = self.given("latents")[chain]
+        net.noise = lambda layer: self.given(f"{chain}.{layer}.noise")
         if self.labels.get("conditional"):
             net.classes = self.given("fake_classes")[chain]
             inputs = torch.cat([inputs, F.one_hot(net.classes, self.inputs["critic.classes.bias"].shape[-1])], 1)
@@ -49,7 +50,9 @@ class Game:
     def score(self, critic, samples, classes):
         """The scores, and the part of them that a gradient constraint is on."""
         phi = features(critic, samples)
-        v = critic.linear("score", phi)[:, 0]
+        v = critic.linear("score", phi)[..., 0]
+        if v.dim() == 2:
+            return v, v.mean(1)
         match self.labels.get("head", {}).get("type"):
             case "k-plus-one":
                 logits = critic.linear("classes", phi)
@@ -210,6 +213,11 @@ class Game:
             losses = [loss + penalty for loss, penalty in zip(losses, penalties, strict=True)]
             memory["regularizer.path-length.mean"] = torch.stack(means)
         return self.descend(self.generators, losses, lambda _: 0) | memory
+
+    def outputs(self):
+        """The fakes, and each critic's score of each real sample."""
+        scores = [self.score(critic, self.real, self.real_classes)[1] for critic in self.critics]
+        return {"fakes": torch.stack([x for x, _ in self.fakes]).flatten(), "scores": torch.cat(scores)}
 
     def descend(self, nets, losses, decay):
         def flat_gradient(net, loss):

@@ -3,7 +3,7 @@
 use ganzoo_core::random::stream;
 use ganzoo_core::tch::{Device, Kind, Tensor};
 use ganzoo_core::threads::use_threads;
-use ganzoo_core::torch::{Window, affine, leaky_relu};
+use ganzoo_core::torch::{FrozenFilter, Window, affine, leaky_relu};
 
 use crate::relative_error;
 
@@ -40,6 +40,9 @@ fn convolutions_have_libtorchs_first_and_second_derivatives() {
                 / (channels as f64).sqrt();
             let convolve = |x: &Tensor, w: &Tensor| x.conv2d(w, None::<Tensor>, stride, padding, 1, 1);
             assert_same(&|x, w| window.convolve(x, w), &convolve, [&images, &filter], &what);
+            let (frozen, gains) = (FrozenFilter::new(window, filter.copy()), random.normal(&[channels, 1, 1]));
+            let fixed = |x: &Tensor, gains: &Tensor| convolve(&(x * gains), &filter.to_kind(x.kind()));
+            assert_same(&|x, gains| frozen.convolve(&(x * gains)), &fixed, [&images, &gains], &what);
 
             let maps = random.normal(&convolve(&images, &filter).size());
             let spare = size.map(|side| (side + 2 * padding - kernel) % stride);

@@ -1,6 +1,7 @@
 """The networks as their papers describe them, for one chain. Only the weights' names and axes are ganzoo's."""
 
 import torch
+from recent import CRITICS, GENERATORS, leaky
 from torch.nn import functional as F
 
 
@@ -14,7 +15,8 @@ class Network:
 
     def weight(self, name):
         weight = self.weights[f"{name}.weight"]
-        return weight / torch.linalg.matrix_norm(weight.flatten(1), 2) if self.spec["norm"] == "spectral" else weight
+        is_spectral = self.spec.get("norm") == "spectral"
+        return weight / torch.linalg.matrix_norm(weight.flatten(1), 2) if is_spectral else weight
 
     def bias(self, name):
         bias = self.weights.get(f"{name}.bias")
@@ -68,15 +70,13 @@ def halvings(height, width):
     return [(height, width)] + (halvings(height // 2, width // 2) if min(height, width) >= 8 else [])
 
 
-def leaky(x):
-    return F.leaky_relu(x, 0.2)
-
-
 def generate(net, inputs, shape):
     """Samples `[N, D]` or `[N, H, W, C]`."""
     if net.spec["type"] == "mlp":
         output = net.linear("output", net.hidden(inputs))
         return output if len(shape) == 1 else output.tanh().view(-1, *shape)
+    if net.spec["type"] in GENERATORS:
+        return GENERATORS[net.spec["type"]](net, inputs, halvings(*shape[:2])).permute(0, 2, 3, 1)
     *sizes, smallest = halvings(*shape[:2])
     x = net.linear("project", inputs).view(len(inputs), *smallest, -1).permute(0, 3, 1, 2)
     if net.spec["type"] == "dcgan":
@@ -95,6 +95,8 @@ def features(net, samples):
     if net.spec["type"] == "mlp":
         return net.hidden(samples.flatten(1))
     x, stages = samples.permute(0, 3, 1, 2), len(halvings(*samples.shape[1:3])) - 1
+    if net.spec["type"] in CRITICS:
+        return CRITICS[net.spec["type"]](net, x, stages)
     if net.spec["type"] == "resnet":
         shrinking = max(stages - 1, 1)
         for index in range(shrinking):

@@ -88,7 +88,35 @@ pub fn plans() -> Vec<Plan> {
             plans.push(plan("labels", VECTOR, ["mlp", "layer", fisher], &[&more, chains].concat()));
         }
     }
-    plans.into_iter().chain(further_losses()).collect()
+    plans.into_iter().chain(further_losses()).chain(recent_networks()).collect()
+}
+
+/// The groups whose networks' outputs are compared too.
+pub const RECENT: [&str; 3] = ["r3gan", "stylegan2", "projected"];
+
+fn recent_networks() -> Vec<Plan> {
+    let penalties = "regularizers=[{type: r1, gamma: 3}, {type: r2, gamma: 2}]";
+    let by_class = "labels={head: projection, conditional: true, critic_weight: 1.5, generator_weight: 0.3}";
+    let plan = |group, shape, [generator, critic]: [&str; 2], more: &[&str]| {
+        let networks = [format!("generator={{{generator}, latent: 5}}"), format!("critic={{{critic}}}")];
+        (group, shape, networks.into_iter().chain(more.iter().map(|&setting| setting.into())).collect())
+    };
+    let (r3gan, odd_r3gan) =
+        ("type: r3gan, width: 16, full_width_to: 4, blocks: 2", "type: r3gan, width: 9, blocks: 1");
+    let style = "type: stylegan2, width: 16, full_width_to: 4";
+    let [grouped, plain] = ["group: 3", "group: 1, residual: false"].map(|more| format!("{style}, {more}"));
+    let projected = |more: &str| format!("type: projected, width: 8, stages: 3, {more}");
+    let (dcgan, relativistic) = ("type: dcgan, width: 8", "objective=relativistic");
+    vec![
+        plan("r3gan", GREY, [r3gan; 2], &[relativistic, penalties]),
+        plan("r3gan", ODD, [odd_r3gan; 2], &["objective=wgan-gp"]),
+        plan("r3gan", COLOUR, [r3gan; 2], &[relativistic, penalties, by_class, SEVERAL]),
+        plan("stylegan2", GREY, [style, &grouped], &["objective=standard", penalties]),
+        plan("stylegan2", ODD, [style, &plain], &["objective=wgan-gp"]),
+        plan("stylegan2", COLOUR, [style, &grouped], &["objective=standard", penalties, by_class, SEVERAL]),
+        plan("projected", ODD, [dcgan, &projected("size: 8, norm: batch")], &["objective=hinge"]),
+        plan("projected", GREY, [dcgan, &projected("size: 24, norm: layer")], &[relativistic, penalties, SEVERAL]),
+    ]
 }
 
 fn further_losses() -> Vec<Plan> {

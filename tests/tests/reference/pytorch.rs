@@ -14,6 +14,8 @@ use crate::relative_error;
 use crate::updates;
 
 const TOLERANCE: f64 = 1e-5;
+/// Rounding adds up over a pretrained network's many wide layers.
+const PRETRAINED_TOLERANCE: f64 = 1e-4;
 
 pub struct Case {
     /// The test that reports it.
@@ -54,7 +56,8 @@ static ERRORS: LazyLock<Vec<(&str, String, f64)>> = LazyLock::new(|| {
 pub fn agrees(group: &str) {
     let own: Vec<_> = ERRORS.iter().filter(|(own, ..)| *own == group).collect();
     assert!(!own.is_empty(), "no case is in `{group}`");
-    let apart = own.iter().filter(|(.., error)| error.is_nan() || *error > TOLERANCE);
+    let tolerance = if group == "projected" { PRETRAINED_TOLERANCE } else { TOLERANCE };
+    let apart = own.iter().filter(|(.., error)| error.is_nan() || *error > tolerance);
     let apart: Vec<String> = apart.map(|(_, what, error)| format!("{error:.1e} in {what}")).collect();
     assert!(
         apart.is_empty(),

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use ganzoo_core::data::Dataset;
 use ganzoo_core::game::one_hot;
-use ganzoo_core::game::{Samples, Turn};
+use ganzoo_core::game::{Game, Samples, Turn};
 use ganzoo_core::nn::Network;
 use ganzoo_core::random::stream;
 use ganzoo_core::tch::{self, Device, Kind, Tensor};
@@ -14,7 +14,7 @@ use ganzoo_engine::train::{Gan, Inputs, Terms, Trainer};
 use serde_json::json;
 
 use crate::draft;
-use crate::plans::plans;
+use crate::plans::{RECENT, plans};
 use crate::pytorch::{Case, agrees};
 
 const BATCH: i64 = 6;
@@ -58,11 +58,17 @@ pub fn cases() -> impl Iterator<Item = Case> {
         let mut found = BTreeMap::new();
         for turn in [Turn::Critic, Turn::Generator] {
             let before = gan.state.snapshot();
-            update(&mut gan, turn, &random, &mut inputs, &mut found);
+            update(&mut gan, turn, &random, &mut inputs, &mut found, RECENT.contains(&group));
             gan.state.restore(&before).unwrap();
         }
         let name = format!("{shape:?} with {}", settings.join(" "));
-        Case { group, name, settings: json!({"spec": gan.spec.to_value()}), inputs, found }
+        Case {
+            group,
+            name,
+            settings: json!({"spec": gan.spec.to_value(), "outputs": RECENT.contains(&group)}),
+            inputs,
+            found,
+        }
     })
 }
 
@@ -115,6 +121,7 @@ fn update(
     random: &RandomSource,
     inputs: &mut BTreeMap<String, Tensor>,
     found: &mut BTreeMap<String, Tensor>,
+    with_outputs: bool,
 ) {
     let player = if turn == Turn::Critic { "critic" } else { "generator" };
     let mut give = |name: &str, tensor: &Tensor| drop(inputs.insert(format!("{player}/{name}"), tensor.copy()));
@@ -132,11 +139,22 @@ fn update(
     give("latents", &streams().latents.normal(&[generators, BATCH, gan.model.latent]));
     give("mixing", &streams().penalty.uniform(&[generators, BATCH / gan.spec.critic.pack()]));
     draws(gan, &streams().penalty).iter().for_each(|(name, drawn)| give(name, drawn));
+    let layers = streams().layers;
+    for chain in 0..generators {
+        for slot in gan.model.layout.buffers.iter().filter(|slot| slot.name.ends_with(".noise")) {
+            give(&format!("{chain}.{}", slot.name), &layers.normal(&[&[BATCH, 1], &slot.shape[..]].concat()));
+        }
+    }
     let inputs = || Inputs {
         real: real.clone(),
         labelled: gan.spec.labels.as_ref().map(|_| labelled.clone()).filter(|_| turn == Turn::Critic),
         fake: None,
     };
+    if with_outputs && turn == Turn::Generator {
+        let outputs = |game: &Game| [game.fake().tensor().copy(), game.real_scores().tensor().mean_dim(2, false, None)];
+        let outputs = gan.play(turn, inputs(), &streams(), false, outputs).map(|it| it.detach().flatten(0, -1));
+        found.extend(["fakes", "scores"].map(String::from).into_iter().zip(outputs));
+    }
     if let Some(classes) = gan.play(turn, inputs(), &streams(), false, |game| game.fake().classes().map(Tensor::copy)) {
         give("fake_classes", &classes.argmax(-1, false).view([generators, BATCH]));
     }
@@ -183,6 +201,9 @@ groups! {
     regularizers_of_either_player_agree: "further regularizers",
     packed_critics_agree: "packs",
     resnets_agree: "resnet",
+    r3gan_agrees: "r3gan",
+    stylegan2_agrees: "stylegan2",
+    the_projected_critic_agrees: "projected",
     the_semi_supervised_critic_agrees: "conv-ssl",
     label_heads_agree: "labels",
     projection_and_conditional_batch_norm_agree: "projection",

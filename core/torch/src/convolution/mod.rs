@@ -1,11 +1,13 @@
 //! Convolutions whose derivatives are ordinary convolutions, so that a gradient penalty runs on the fast kernels.
 
+mod frozen;
 mod patches;
 mod tiles;
 mod winograd;
 
 use tch::{Device, Kind, Tensor};
 
+pub use self::frozen::FrozenFilter;
 use crate::ffi;
 use crate::with_derivative;
 
@@ -20,6 +22,8 @@ struct Geometry {
     kernel: usize,
     stride: usize,
     padding: usize,
+    /// Whether what follows from the filter is kept from call to call.
+    is_frozen: bool,
 }
 
 /// How a square filter slides over an image. Images are `[N, C, H, W]` and filters `[out, in, k, k]`.
@@ -29,19 +33,26 @@ pub struct Window {
     pub stride: i64,
     /// Zeros added on each side.
     pub padding: i64,
-    /// If set, the channels are so many networks' side by side, and lie first in memory. Otherwise they lie last.
-    groups: Option<i64>,
+    /// The channels fall in so many groups, each with its own filters.
+    groups: i64,
+    /// Whether the channels lie first in memory. Otherwise they lie last.
+    channels_first: bool,
 }
 
 impl Window {
     /// A window over one network's channels.
     pub fn new(stride: i64, padding: i64) -> Self {
-        Self { stride, padding, groups: None }
+        Self { stride, padding, groups: 1, channels_first: false }
+    }
+
+    /// The same window, in which each output sees only one of so many groups of the inputs.
+    pub fn grouped(self, groups: i64) -> Self {
+        Self { groups, ..self }
     }
 
     /// The same window on a GPU, for contiguous images and filters of so many networks side by side.
-    pub fn grouped(self, groups: i64) -> Self {
-        Self { groups: Some(groups), ..self }
+    pub fn side_by_side(self, networks: i64) -> Self {
+        Self { groups: self.groups * networks, channels_first: true, ..self }
     }
 
     /// The convolution of `images` with `filter`.
@@ -49,15 +60,10 @@ impl Window {
         with_derivative(
             [images, filter],
             || match self.geometry(images, filter).and_then(winograd::if_faster) {
-                Some(winograd) => channels_last([images, filter], |images, filter| winograd.convolve(images, filter)),
-                None => images.conv2d(
-                    filter,
-                    None::<Tensor>,
-                    [self.stride; 2],
-                    [self.padding; 2],
-                    [1; 2],
-                    self.groups.unwrap_or(1),
-                ),
+                Some(winograd) => channels_last([images, filter], |images, filter| {
+                    winograd.convolve(images, &winograd.points(filter))
+                }),
+                None => images.conv2d(filter, None::<Tensor>, [self.stride; 2], [self.padding; 2], [1; 2], self.groups),
             },
             move |[images, filter], gradient, wanted| {
                 let size = images.size();
@@ -81,16 +87,17 @@ impl Window {
                 [self.stride; 2],
                 [self.padding; 2],
                 spare,
-                1,
+                self.groups,
                 [1; 2],
             );
         }
         let forward = || {
             // Only its shape and layout are read.
-            let (count, channels, options) = (maps.size()[0], filter.size()[1], (maps.kind(), maps.device()));
-            let images = match self.groups {
-                None => Tensor::empty([count, height, width, channels], options).permute([0, 3, 1, 2]),
-                Some(groups) => Tensor::empty([count, groups * channels, height, width], options),
+            let (count, channels) = (maps.size()[0], self.groups * filter.size()[1]);
+            let empty = |shape: [i64; 4]| Tensor::empty(shape, (maps.kind(), maps.device()));
+            let images = match self.channels_first {
+                true => empty([count, channels, height, width]),
+                false => empty([count, height, width, channels]).permute([0, 3, 1, 2]),
             };
             self.backward(maps, &images, filter, false)
         };
@@ -119,7 +126,9 @@ impl Window {
         if let Some(winograd) = geometry.and_then(winograd::if_faster) {
             return match of_filter {
                 true => channels_last([gradient, images], |maps, images| winograd.filter_gradient(maps, images)),
-                false => channels_last([gradient, filter], |maps, filter| winograd.image_gradient(maps, filter)),
+                false => channels_last([gradient, filter], |maps, filter| {
+                    winograd.image_gradient(maps, &winograd.points(filter))
+                }),
             };
         }
         if let Some(geometry) = geometry.filter(|&geometry| !of_filter && patches::is_faster(geometry)) {
@@ -127,7 +136,7 @@ impl Window {
         }
         let mut result = Tensor::new();
         let [gradient, images, filter] = [gradient, images, filter].map(Tensor::as_ptr);
-        let (stride, padding, groups) = (self.stride, self.padding, self.groups.unwrap_or(1));
+        let (stride, padding, groups) = (self.stride, self.padding, self.groups);
         // SAFETY: all four tensors are live.
         ffi::check(unsafe {
             ffi::gz_convolution_backward(
@@ -154,7 +163,15 @@ impl Window {
         let (stride, padding) = (self.stride as usize, self.padding as usize);
         let positions = |side: usize| Some((side + 2 * padding).checked_sub(kernel)? / stride + 1);
         let (image, maps) = ([height, width, channels], [positions(height)?, positions(width)?, outputs]);
-        (inputs == channels && images.numel() > 0).then_some(Geometry { count, image, maps, kernel, stride, padding })
+        (inputs == channels && images.numel() > 0).then_some(Geometry {
+            count,
+            image,
+            maps,
+            kernel,
+            stride,
+            padding,
+            is_frozen: false,
+        })
     }
 }
 

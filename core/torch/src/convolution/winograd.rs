@@ -21,8 +21,10 @@ const TRANSFORM_COST: usize = 18;
 
 /// A convolution of some [`Geometry`]. Every tensor is contiguous, with its channels last.
 pub trait Convolution {
-    fn convolve(&self, images: &Tensor, filter: &Tensor) -> Tensor;
-    fn image_gradient(&self, maps: &Tensor, filter: &Tensor) -> Tensor;
+    /// A filter at the points, as `[points, outputs, inputs]`. They are the same for images of any size.
+    fn points(&self, filter: &Tensor) -> Tensor;
+    fn convolve(&self, images: &Tensor, points: &Tensor) -> Tensor;
+    fn image_gradient(&self, maps: &Tensor, points: &Tensor) -> Tensor;
     fn filter_gradient(&self, maps: &Tensor, images: &Tensor) -> Tensor;
 }
 
@@ -47,10 +49,10 @@ struct Winograd<const POINTS: usize, const TAPS: usize> {
 
 impl<const POINTS: usize, const TAPS: usize> Winograd<POINTS, TAPS> {
     fn if_faster(geometry: Geometry, nodes: &[f64]) -> Option<Self> {
-        let Geometry { count: images, image, maps, kernel, stride, padding } = geometry;
+        let Geometry { count: images, image, maps, kernel, stride, padding, is_frozen } = geometry;
         let count = [maps[0], maps[1]].map(|side| side.div_ceil(TILE));
         let (tiles, inputs, outputs) = (images * count[0] * count[1], stride * stride * image[2], maps[2]);
-        let transformed = tiles * (inputs + outputs) + inputs * outputs;
+        let transformed = tiles * (inputs + outputs) + if is_frozen { 0 } else { inputs * outputs };
         let cost = POINTS * POINTS * (tiles * inputs * outputs + TRANSFORM_COST * transformed);
         let plain = images * maps[0] * maps[1] * kernel * kernel * image[2] * outputs;
         (cost < plain).then(|| Self {
@@ -87,12 +89,16 @@ impl<const POINTS: usize, const TAPS: usize> Winograd<POINTS, TAPS> {
 }
 
 impl<const POINTS: usize, const TAPS: usize> Convolution for Winograd<POINTS, TAPS> {
-    fn convolve(&self, images: &Tensor, filter: &Tensor) -> Tensor {
-        self.apply((&self.images, &self.maps), images, &self.filter.gather(filter).transpose(1, 2))
+    fn points(&self, filter: &Tensor) -> Tensor {
+        self.filter.gather(filter)
     }
 
-    fn image_gradient(&self, maps: &Tensor, filter: &Tensor) -> Tensor {
-        self.apply((&self.maps, &self.images), maps, &self.filter.gather(filter))
+    fn convolve(&self, images: &Tensor, points: &Tensor) -> Tensor {
+        self.apply((&self.images, &self.maps), images, &points.transpose(1, 2))
+    }
+
+    fn image_gradient(&self, maps: &Tensor, points: &Tensor) -> Tensor {
+        self.apply((&self.maps, &self.images), maps, points)
     }
 
     fn filter_gradient(&self, maps: &Tensor, images: &Tensor) -> Tensor {

@@ -1,0 +1,65 @@
+//! A filter that is never trained, so that Winograd's transform of it is made once.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use tch::Tensor;
+
+use super::winograd::{self, Convolution};
+use super::{Geometry, Window};
+use crate::with_derivative;
+
+/// A window with its filter, `[out, in, k, k]`. A clone shares them.
+#[derive(Clone)]
+pub struct FrozenFilter {
+    window: Window,
+    // Autograd may call a derivative on another thread.
+    tensors: Arc<Mutex<Tensors>>,
+}
+
+struct Tensors {
+    filter: Tensor,
+    /// The filter's points, laid out for the convolution and for its transpose.
+    points: [Option<Tensor>; 2],
+}
+
+impl FrozenFilter {
+    /// `filter` must never change.
+    pub fn new(window: Window, filter: Tensor) -> Self {
+        Self { window, tensors: Arc::new(Mutex::new(Tensors { filter, points: [None, None] })) }
+    }
+
+    /// As [`Window::convolve`].
+    pub fn convolve(&self, images: &Tensor) -> Tensor {
+        let filter = self.tensors.lock().unwrap_or_else(PoisonError::into_inner).filter.to_kind(images.kind());
+        let geometry = self.window.geometry(images, &filter).map(|it| Geometry { is_frozen: true, ..it });
+        match geometry.filter(|&geometry| winograd::if_faster(geometry).is_some()) {
+            Some(geometry) => self.apply(geometry, images, false),
+            None => self.window.convolve(images, &filter),
+        }
+    }
+
+    /// The convolution or its transpose, each of which is the other's derivative.
+    fn apply(&self, geometry: Geometry, input: &Tensor, is_transposed: bool) -> Tensor {
+        let forward = || {
+            let (_guard, winograd) = (tch::no_grad_guard(), winograd::if_faster(geometry).expect("it was chosen"));
+            let (input, points) = (input.permute([0, 2, 3, 1]).contiguous(), self.points(&*winograd, is_transposed));
+            let output = if is_transposed {
+                winograd.image_gradient(&input, &points)
+            } else {
+                winograd.convolve(&input, &points)
+            };
+            output.permute([0, 3, 1, 2])
+        };
+        let own = self.clone();
+        with_derivative([input], forward, move |_, gradient, _| [Some(own.apply(geometry, gradient, !is_transposed))])
+    }
+
+    fn points(&self, winograd: &dyn Convolution, is_transposed: bool) -> Tensor {
+        let Tensors { filter, points } = &mut *self.tensors.lock().unwrap_or_else(PoisonError::into_inner);
+        let make = || {
+            let points = winograd.points(&filter.permute([0, 2, 3, 1]).contiguous());
+            if is_transposed { points } else { points.transpose(1, 2).contiguous().transpose(1, 2) }
+        };
+        points[usize::from(is_transposed)].get_or_insert_with(make).shallow_clone()
+    }
+}

@@ -1,0 +1,1 @@
+- set: {eval: {metrics: [modes], samples: 26000, every: 20%}}
