@@ -20,7 +20,8 @@ Results = Iterator[tuple[str, Cost, str]]
 
 
 def spec(data: object, **train: int) -> dict[str, Any]:
-    return {"data": data, "train": train, "eval": UNSCORED}
+    # Naming a part of the method gives images a DCGAN, which needs no download.
+    return {"data": data, "sampler": "adam", "train": train, "eval": UNSCORED}
 
 
 def npy(path: Path) -> dict[str, str]:
@@ -60,10 +61,10 @@ def use(shop: Workshop) -> Results:
     run, _ = shop.start("train", spec(data, steps=1) | {"labels": {"head": "linear"}})
     for count, form, ending in [(64, "a grid", ".png"), (50_000, "a .npy", ".npy"), (50_000, "files", "/")]:
         cost = shop.ganzoo("sample", run, "-n", count, "--out", f"{shop.fresh()}{ending}")
-        yield f"`sample` {count:,} images of 32 × 32 to {form}", cost, "the default DCGAN"
+        yield f"`sample` {count:,} images of 32 × 32 to {form}", cost, "a DCGAN"
     for count in (100, 10_000):
         cost = shop.ganzoo("predict", run, shop.noise(count, 32, 32, 3), "--out", shop.fresh(".csv"))
-        yield f"`predict` {count:,} images", cost, "the default DCGAN"
+        yield f"`predict` {count:,} images", cost, "a DCGAN"
     yield "`report` of a run", shop.ganzoo("report", run), ""
 
 
@@ -97,7 +98,7 @@ def overhead(shop: Workshop) -> Results:
         yield f"a default run on `ring`, with {what}", cost, f"they take {(outside - fixed) / cost.seconds:.1%}"
     images = npy(shop.noise(200, 32, 32, 3))
     (_, once), (cost, often) = (untrained(spec(images, steps=21, batch=2, checkpoint_every=n)) for n in (NEVER, 1))
-    yield "the default DCGAN, with 21 checkpoints", cost, f"{(often - once) / 20 * 1e3:.0f} ms each"
+    yield "a DCGAN, with 21 checkpoints", cost, f"{(often - once) / 20 * 1e3:.0f} ms each"
 
 
 def memory(shop: Workshop) -> Results:

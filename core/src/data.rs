@@ -124,6 +124,12 @@ impl Shape {
     pub fn is_image(self) -> bool {
         matches!(self, Shape::Image { .. })
     }
+
+    /// Fails unless they are, naming the `plugin` that needs them.
+    pub fn require_images(self, plugin: &str) -> Result<()> {
+        ensure!(self.is_image(), "`{plugin}` needs images, and the data is {self}");
+        Ok(())
+    }
 }
 
 impl std::fmt::Display for Shape {

@@ -51,8 +51,7 @@ describe![
 
 impl AugmentationSpec for AdaSpec {
     fn check(&self, shape: Shape) -> Result<()> {
-        ensure!(shape.is_image(), "`ada` needs images, and the data is {shape}");
-        Ok(())
+        shape.require_images("ada")
     }
 
     fn build(&self, setup: &Setup) -> Box<dyn Augmentation> {

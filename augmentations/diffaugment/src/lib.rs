@@ -21,8 +21,7 @@ plugin! {
 
 impl AugmentationSpec for DiffAugment {
     fn check(&self, shape: Shape) -> Result<()> {
-        ensure!(shape.is_image(), "`diffaugment` needs images, and the data is {shape}");
-        Ok(())
+        shape.require_images("diffaugment")
     }
 
     fn build(&self, _: &Setup) -> Box<dyn Augmentation> {

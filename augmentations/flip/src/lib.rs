@@ -12,8 +12,7 @@ plugin! {
 
 impl AugmentationSpec for Flip {
     fn check(&self, shape: Shape) -> Result<()> {
-        ensure!(shape.is_image(), "`flip` needs images, and the data is {shape}");
-        Ok(())
+        shape.require_images("flip")
     }
 
     fn build(&self, _: &Setup) -> Box<dyn Augmentation> {

@@ -32,8 +32,7 @@ plugin! {
 
 impl AugmentationSpec for Warp {
     fn check(&self, shape: Shape) -> Result<()> {
-        ensure!(shape.is_image(), "`warp` needs images, and the data is {shape}");
-        Ok(())
+        shape.require_images("warp")
     }
 
     fn build(&self, _: &Setup) -> Box<dyn Augmentation> {

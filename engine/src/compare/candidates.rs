@@ -1,8 +1,8 @@
 //! The settings that each variant is tuned over, with their defaults settled.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use crate::spec::Draft;
+use crate::spec::{Draft, Peers};
 use anyhow::Result;
 
 use super::change::Change;
@@ -33,8 +33,11 @@ pub fn of(design: &Design, data_cache: &DataCache) -> Result<Vec<Vec<Candidate>>
     // A key that no variant has is most likely misspelt, so all get it, and say what is wrong.
     let used: BTreeSet<&String> = settings.iter().flatten().flat_map(|it| &it.overrides).map(|one| &one.key).collect();
 
-    let has_method = |draft: &Varied| design.search.iter().any(|setting| draft.changed(setting).whole.has_method());
-    let varies_method = design.variants.iter().any(|variant| has_method(&variant.draft));
+    let mut peers: BTreeMap<String, Peers> = BTreeMap::new();
+    for variant in &design.variants {
+        let own = peers.entry(data_cache.get(&variant.draft.whole.data()?)?.1.fingerprint).or_default();
+        design.search.iter().for_each(|setting| own.include(&variant.draft.changed(setting).whole));
+    }
 
     let (mut networks, mut variants) = (SharedNetworks::default(), Vec::new());
     for (variant, applicable) in design.variants.iter().zip(&settings) {
@@ -45,8 +48,7 @@ pub fn of(design: &Design, data_cache: &DataCache) -> Result<Vec<Vec<Candidate>>
             let setting = setting.filtered(|one| is_own(&one.key) || !used.contains(&one.key));
             let name = names::joined(&[&setting.name]);
             if tried.iter().all(|(other, _)| *other != name) {
-                let varied = variant.draft.changed(&setting);
-                let varied = if varies_method { varied.compared_with_a_method() } else { varied };
+                let varied = variant.draft.changed(&setting).among(&peers[&info.fingerprint]);
                 networks.include(&varied, &data, &info.fingerprint);
                 tried.push((name, varied));
             }

@@ -6,9 +6,9 @@
 
 use std::collections::HashMap;
 
-use crate::spec::Draft;
 use crate::spec::defaults::add_missing;
 use crate::spec::type_name;
+use crate::spec::{Draft, Peers};
 use ganzoo_core::data::Dataset;
 use serde_json::{Value, json};
 
@@ -29,10 +29,8 @@ impl Varied {
         Self { choices: base.clone(), whole: base }
     }
 
-    /// See [`Draft::compare_with_a_method`].
-    pub fn compared_with_a_method(mut self) -> Self {
-        [&mut self.whole, &mut self.choices].into_iter().for_each(Draft::compare_with_a_method);
-        self
+    pub fn among(self, peers: &Peers) -> Self {
+        Self { whole: self.whole.among(peers), choices: self.choices.among(peers) }
     }
 
     pub fn changed(&self, change: &Change) -> Self {

@@ -9,6 +9,8 @@ mod health;
 mod job;
 mod journal;
 mod observer;
+mod start;
 
 pub use folder::{RunFolder, lock_folder};
-pub use job::{Job, check_continues};
+pub use job::Job;
+pub use start::check_continues;

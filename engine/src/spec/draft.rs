@@ -32,6 +32,23 @@ enum Source {
     CommandLine,
 }
 
+/// What the variants of a comparison that share a data set have asked for. Each gets the networks that follow from it.
+#[derive(Clone, Debug, Default)]
+pub struct Peers {
+    /// Whether any says something of how to train.
+    have_method: bool,
+    /// The first run that any starts from.
+    init: Option<FilePath>,
+}
+
+impl Peers {
+    /// Adds a variant.
+    pub fn include(&mut self, draft: &Draft) {
+        self.have_method |= defaults::METHOD.iter().any(|key| draft.get(key).is_some());
+        self.init = self.init.take().or_else(|| draft.init());
+    }
+}
+
 /// A spec that may be partial or wrong, and that knows where each key came from.
 #[derive(Clone, Debug)]
 pub struct Draft {
@@ -42,8 +59,7 @@ pub struct Draft {
     sources: BTreeMap<String, Source>,
     /// Stands in for the rules' recommendations, if it is set.
     fixed_defaults: Option<Value>,
-    /// Whether it is part of a comparison in which some variant has a method of its own.
-    varies_method: bool,
+    peers: Peers,
 }
 
 impl Draft {
@@ -75,7 +91,7 @@ impl Draft {
             lines,
             sources,
             fixed_defaults,
-            varies_method: false,
+            peers: Peers::default(),
         };
         match tree {
             Value::Object(entries) => entries.iter().for_each(|(key, value)| draft.apply(key, value, key)),
@@ -133,11 +149,11 @@ impl Draft {
 
     /// What the rules recommend on `data` for the keys that this draft leaves out, with the name of each plugin.
     pub fn recommendations(&self, data: &Dataset) -> Value {
-        let written = self.pruned(&mut Checker::new(self));
-        let mut tree = written.clone();
+        let mut written = self.pruned(&mut Checker::new(self));
         // A fault in either is reported when a draft is checked.
-        let _ = self.add_earlier_networks(&mut tree);
-        let _ = defaults::fill(&mut tree, Facts::of(data), self.varies_method);
+        let _ = self.add_earlier_networks(&mut written);
+        let mut tree = written.clone();
+        let _ = defaults::fill(&mut tree, Facts::of(data), self.peers.have_method);
         defaults::remove_settings(&mut tree, &written, |_, _| true);
         tree
     }
@@ -147,14 +163,9 @@ impl Draft {
         Self { fixed_defaults: Some(defaults), ..self }
     }
 
-    /// Whether it says anything of how to train.
-    pub fn has_method(&self) -> bool {
-        defaults::METHOD.iter().any(|key| self.get(key).is_some())
-    }
-
-    /// Has it get the networks of a spec that has a method, since it is compared with one.
-    pub fn compare_with_a_method(&mut self) {
-        self.varies_method = true;
+    /// The same draft, as one of these variants.
+    pub fn among(self, peers: &Peers) -> Self {
+        Self { peers: peers.clone(), ..self }
     }
 
     /// The same draft, with the keys of earlier releases under today's names.
@@ -199,9 +210,13 @@ impl Draft {
         tree
     }
 
+    fn init(&self) -> Option<FilePath> {
+        self.block("init").ok().flatten()
+    }
+
     /// Gives `tree` what it leaves out of the networks of the run that it starts from, if there is one.
     fn add_earlier_networks(&self, tree: &mut Value) -> Result<()> {
-        let Ok(Some(folder)) = self.block::<Option<FilePath>>("init") else { return Ok(()) };
+        let Some(folder) = self.init().or_else(|| self.peers.init.clone()) else { return Ok(()) };
         let earlier = Self::read(&RunFolder::open(&folder)?.spec_path())?;
         defaults::add_missing(tree, &json!({"generator": earlier.get("generator"), "critic": earlier.get("critic")}));
         Ok(())
@@ -210,11 +225,11 @@ impl Draft {
     fn complete(&self, facts: Facts, data: Option<&Dataset>) -> Result<Spec, Problems> {
         let mut checker = Checker::new(self);
         let mut tree = self.pruned(&mut checker);
+        let earlier = self.add_earlier_networks(&mut tree).err().map(|error| ("init", error));
         if let Some(fixed) = &self.fixed_defaults {
             defaults::add_missing(&mut tree, fixed);
         } else {
-            let earlier = self.add_earlier_networks(&mut tree).err().map(|error| ("init", error));
-            let rules = defaults::fill(&mut tree, facts, self.varies_method).err().map(|error| ("defaults", error));
+            let rules = defaults::fill(&mut tree, facts, self.peers.have_method).err().map(|error| ("defaults", error));
             earlier.into_iter().chain(rules).for_each(|(key, error)| checker.report(key, format!("{error:#}")));
         }
         checker.steps = tree["train"]["steps"].as_u64().unwrap_or(super::Train::default().steps);

@@ -16,7 +16,7 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 pub use blocks::{Chains, EvalSpec, Labels, Precision, RealSplit, Speed, Train};
-pub use draft::Draft;
+pub use draft::{Draft, Peers};
 use ganzoo_core::game::Turn;
 use ganzoo_core::spec::{FilePath, Migration, nearest};
 use ganzoo_core::update::Stage;

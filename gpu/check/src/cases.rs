@@ -55,12 +55,14 @@ impl Case {
         // Networks are made narrow, whichever they are. Interleaved chains draw their noise in another order.
         let spec = draft.resolve(&data)?.to_value();
         for (player, options) in ["generator", "critic"].map(|player| (player, spec[player].as_object())) {
-            for option in options.into_iter().flat_map(|options| options.keys()) {
+            for (option, value) in options.into_iter().flatten() {
                 let is_random = option.contains("dropout") || option.contains("noise");
                 if option == "width" {
                     draft.set(&format!("{player}.width=8"))?;
+                } else if option == "size" {
+                    draft.set(&format!("{player}.size=16"))?;
                 } else if is_random && self.settings.contains("chains.") {
-                    draft.set(&format!("{player}.{option}=0"))?;
+                    draft.set(&format!("{player}.{option}={}", if value.is_boolean() { "false" } else { "0" }))?;
                 }
             }
         }
@@ -110,6 +112,9 @@ pub fn all() -> Vec<Case> {
             for (norm, objective) in [("batch", "fisher"), ("layer", "wgan-gp"), ("spectral", "hinge")] {
                 let case = Case::on_images(&format!("objective={objective} {key}={name} {key}.norm={norm}"));
                 candidates.push(case.with(CHAINS));
+            }
+            if candidates.last().is_some_and(|with_norm| with_norm.load().is_err()) {
+                candidates.push(Case::on_images(&format!("objective=wgan-gp {key}={name}")).with(CHAINS));
             }
             cases.extend(valid(candidates));
         }

@@ -4,7 +4,6 @@ use std::path::Path;
 
 use ganzoo_core::anyhow::{Context, Result, bail};
 use ganzoo_core::data::Dataset;
-use ganzoo_core::eval::Unavailable;
 use ganzoo_core::registry::{self, Kind};
 use ganzoo_core::tch::Device;
 use ganzoo_engine::evaluator::{self, Evaluator};
@@ -13,7 +12,7 @@ use ganzoo_engine::spec::EvalSpec;
 use serde_json::{Value, json};
 
 use crate::fixtures;
-use crate::table::{Skipped, Table, gap, score_gap};
+use crate::table::{Skipped, Table, gap, score_gap, skip_if_unavailable};
 
 /// A score that counts neighbours moves by a whole sample when rounding tips one over.
 const SCORE_LIMIT: f64 = 2e-2;
@@ -77,9 +76,8 @@ pub fn check_features(table: &mut Table, gpu: Device, weights: &[String]) {
                 [fixtures::images(0, 16), fixtures::vectors(0)].into_iter().find(|data| network.check(data).is_ok());
             let data = data.context("it takes neither images nor vectors")?;
             let samples = data.train.samples.narrow(0, 0, FEATURE_SAMPLES);
-            let features = |device| match network.build(&data, device) {
-                Err(error) if error.is::<Unavailable>() => bail!(Skipped("its weights cannot be downloaded".into())),
-                extractor => Ok(extractor?.all_features(&samples, device)),
+            let features = |device| {
+                network.build(&data, device).map(|it| it.all_features(&samples, device)).map_err(skip_if_unavailable)
             };
             gap("a feature", &features(Device::Cpu)?, &features(gpu)?, 1e-30, FEATURE_LIMIT)
         });

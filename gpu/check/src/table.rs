@@ -3,7 +3,8 @@
 use std::fmt;
 use std::time::{Duration, Instant};
 
-use ganzoo_core::anyhow::{Result, ensure};
+use ganzoo_core::anyhow::{Error, Result, ensure};
+use ganzoo_core::eval::Unavailable;
 use ganzoo_core::tch::{Device, Kind, Tensor};
 use ganzoo_engine::failure::{catching, describe};
 
@@ -13,6 +14,11 @@ const MOST_LISTED: usize = 20;
 /// A case that this machine lacks something for.
 #[derive(Debug)]
 pub struct Skipped(pub String);
+
+/// Turns the lack of pretrained weights into a skip.
+pub fn skip_if_unavailable(error: Error) -> Error {
+    if error.is::<Unavailable>() { Error::msg(Skipped("its weights cannot be downloaded".into())) } else { error }
+}
 
 impl fmt::Display for Skipped {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {

@@ -5,7 +5,7 @@ use ganzoo_core::tch::{Device, Tensor};
 use ganzoo_engine::train::{Gan, Trainer};
 
 use crate::cases::{self, Case};
-use crate::table::{Table, gap};
+use crate::table::{Table, gap, skip_if_unavailable};
 
 /// How far two runs may be apart.
 #[derive(Clone, Copy)]
@@ -62,6 +62,7 @@ pub fn check(table: &mut Table, gpu: Device) {
 fn train(case: &Case, device: Device) -> Result<Outcome> {
     let (spec, data) = case.load()?;
     let gan = Gan::new(spec.clone(), data.info()?, device)?;
+    gan.critic_model.load(device).map_err(skip_if_unavailable)?;
     let (start, mut trainer) = (gan.state.snapshot(), Trainer::new(gan, &data)?);
     let was_to_replay = spec.speed.graphs == Some(true);
     ensure!(

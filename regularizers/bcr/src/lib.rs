@@ -28,8 +28,7 @@ impl RegularizerSpec for Bcr {
     }
 
     fn check(&self, shape: Shape) -> Result<()> {
-        ensure!(shape.is_image(), "`bcr` needs images, and the data is {shape}");
-        Ok(())
+        shape.require_images("bcr")
     }
 }
 

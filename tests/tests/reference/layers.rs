@@ -54,6 +54,18 @@ fn convolutions_have_libtorchs_first_and_second_derivatives() {
 }
 
 #[test]
+fn grouped_convolutions_have_them_too() {
+    let random = stream(0, "groups", Device::Cpu);
+    for (groups, each, stride) in [(4, 16, 1), (2, 40, 2), (3, 2, 1), (5, 1, 2)] {
+        let images = random.normal(&[9, 16, 19, groups * each]).permute([0, 3, 1, 2]);
+        let filter = random.normal(&[groups * each, 3, 3, each]).permute([0, 3, 1, 2]) * 0.1 / (each as f64).sqrt();
+        let window = Window::new(stride, 1).grouped(groups);
+        let convolve = |x: &Tensor, w: &Tensor| x.conv2d(w, None::<Tensor>, stride, 1, 1, groups);
+        assert_same(&|x, w| window.convolve(x, w), &convolve, [&images, &filter], &format!("{groups} of {each}"));
+    }
+}
+
+#[test]
 fn fully_connected_layers_have_libtorchs_first_and_second_derivatives() {
     let random = stream(0, "affine", Device::Cpu);
     use_threads(3);

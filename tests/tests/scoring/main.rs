@@ -7,6 +7,7 @@ mod hub;
 mod offline;
 mod runs;
 mod sets;
+mod stacks;
 
 use std::process::Command;
 

@@ -85,6 +85,9 @@ fn a_run_starts_from_another_that_it_leaves_untouched_and_later_does_without() {
     sandbox.run("train specs/next.yaml --out first").fails(2, &["already holds a run"]);
     sandbox.run("train specs/next.yaml --out none --set init=specs").fails(2, &["init", "not a run's folder"]);
     sandbox.run("compare specs/next.yaml --out both --set compare.seeds=1 --set compare.grid.init=[../first,null] --set eval.metrics=[modes]").ok();
+    let plan = sandbox.json("both/plan.json");
+    let hidden = |variant: usize| plan["variants"][variant]["candidates"][0]["spec"]["generator"]["hidden"].to_string();
+    assert_eq!([hidden(0), hidden(1)], ["[9,9]"; 2]);
     assert!(files() == before);
 
     fs::remove_dir_all(sandbox.path("first")).unwrap();

@@ -22,6 +22,7 @@ struct Geometry {
     kernel: usize,
     stride: usize,
     padding: usize,
+    groups: usize,
     /// Whether what follows from the filter is kept from call to call.
     is_frozen: bool,
 }
@@ -160,18 +161,11 @@ impl Window {
         }
         let sizes = |tensor: &Tensor| <[i64; 4]>::try_from(tensor.size()).ok().map(|it| it.map(|size| size as usize));
         let ([count, channels, height, width], [outputs, inputs, kernel, _]) = (sizes(images)?, sizes(filter)?);
-        let (stride, padding) = (self.stride as usize, self.padding as usize);
+        let [stride, padding, groups] = [self.stride, self.padding, self.groups].map(|it| it as usize);
         let positions = |side: usize| Some((side + 2 * padding).checked_sub(kernel)? / stride + 1);
         let (image, maps) = ([height, width, channels], [positions(height)?, positions(width)?, outputs]);
-        (inputs == channels && images.numel() > 0).then_some(Geometry {
-            count,
-            image,
-            maps,
-            kernel,
-            stride,
-            padding,
-            is_frozen: false,
-        })
+        let fits = inputs * groups == channels && images.numel() > 0 && !self.channels_first;
+        fits.then_some(Geometry { count, image, maps, kernel, stride, padding, groups, is_frozen: false })
     }
 }
 

@@ -14,7 +14,7 @@ use crate::with_floats;
 
 /// Whether this beats libtorch.
 pub fn is_faster(geometry: Geometry) -> bool {
-    geometry.image[2] < 8 * geometry.stride * geometry.stride
+    geometry.groups == 1 && geometry.image[2] < 8 * geometry.stride * geometry.stride
 }
 
 /// Every tensor is contiguous, with its channels last.

@@ -43,48 +43,59 @@ struct Winograd<const POINTS: usize, const TAPS: usize> {
     images: Tiles<POINTS, POINTS>,
     maps: Tiles<POINTS, TILE>,
     filter: Tiles<POINTS, TAPS>,
+    groups: i64,
     /// Images in one product.
     chunk: i64,
 }
 
 impl<const POINTS: usize, const TAPS: usize> Winograd<POINTS, TAPS> {
     fn if_faster(geometry: Geometry, nodes: &[f64]) -> Option<Self> {
-        let Geometry { count: images, image, maps, kernel, stride, padding, is_frozen } = geometry;
+        let Geometry { count: images, image, maps, kernel, stride, padding, groups, is_frozen } = geometry;
         let count = [maps[0], maps[1]].map(|side| side.div_ceil(TILE));
         let (tiles, inputs, outputs) = (images * count[0] * count[1], stride * stride * image[2], maps[2]);
-        let transformed = tiles * (inputs + outputs) + if is_frozen { 0 } else { inputs * outputs };
-        let cost = POINTS * POINTS * (tiles * inputs * outputs + TRANSFORM_COST * transformed);
-        let plain = images * maps[0] * maps[1] * kernel * kernel * image[2] * outputs;
-        (cost < plain).then(|| Self {
+        let weights = inputs * outputs / groups;
+        let transformed = tiles * (inputs + outputs) + if is_frozen { 0 } else { weights };
+        let cost = POINTS * POINTS * (tiles * weights + TRANSFORM_COST * transformed);
+        let plain = images * maps[0] * maps[1] * kernel * kernel * image[2] * outputs / groups;
+        // The phases of a stride would mix the groups.
+        (cost < plain && (groups == 1 || stride == 1)).then(|| Self {
             images: Tiles { basis: interpolation(nodes), image, count, step: TILE * stride, stride, padding },
             maps: Tiles { basis: evaluation(nodes), image: maps, count, step: TILE, stride: 1, padding: 0 },
             filter: Tiles {
                 basis: evaluation(nodes),
-                image: [kernel, kernel, image[2]],
+                image: [kernel, kernel, image[2] / groups],
                 count: [1, 1],
                 step: 0,
                 stride,
                 padding: 0,
             },
+            groups: groups as i64,
             chunk: images.div_ceil(tiles.div_ceil(TILES_AT_ONCE)) as i64,
         })
     }
 
-    /// Takes `input` to its points, multiplies them by those of a filter, and takes the products back to pixels.
+    /// Takes `input` to its points, multiplies them by those of each group's filter, and takes the products back to pixels.
     fn apply<const FROM: usize, const TO: usize>(
         &self,
         (from, to): (&Tiles<POINTS, FROM>, &Tiles<POINTS, TO>),
         input: &Tensor,
-        filter: &Tensor,
+        filters: &[Tensor],
     ) -> Tensor {
         let output = empty(input.size()[0], to.image);
         for (input, mut output) in input.split(self.chunk, 0).iter().zip(output.split(self.chunk, 0)) {
             let points = from.gather(input);
-            let products = planes([points.size()[0], points.size()[1], filter.size()[2]]);
-            Product::new(&products, &points, filter, Start::Zeros).run();
+            let products = planes([points.size()[0], points.size()[1], self.groups * filters[0].size()[2]]);
+            for ((products, points), filter) in self.by_group(&products, 2).zip(self.by_group(&points, 2)).zip(filters)
+            {
+                Product::new(&products, &points, filter, Start::Zeros).run();
+            }
             to.scatter(&products, &mut output);
         }
         output
+    }
+
+    fn by_group(&self, points: &Tensor, axis: i64) -> impl Iterator<Item = Tensor> + use<POINTS, TAPS> {
+        points.chunk(self.groups, axis).into_iter()
     }
 }
 
@@ -94,11 +105,11 @@ impl<const POINTS: usize, const TAPS: usize> Convolution for Winograd<POINTS, TA
     }
 
     fn convolve(&self, images: &Tensor, points: &Tensor) -> Tensor {
-        self.apply((&self.images, &self.maps), images, &points.transpose(1, 2))
+        self.apply((&self.images, &self.maps), images, &points.transpose(1, 2).chunk(self.groups, 2))
     }
 
     fn image_gradient(&self, maps: &Tensor, points: &Tensor) -> Tensor {
-        self.apply((&self.maps, &self.images), maps, points)
+        self.apply((&self.maps, &self.images), maps, &points.chunk(self.groups, 1))
     }
 
     fn filter_gradient(&self, maps: &Tensor, images: &Tensor) -> Tensor {
@@ -106,7 +117,11 @@ impl<const POINTS: usize, const TAPS: usize> Convolution for Winograd<POINTS, TA
         let (sum, mut start) =
             (planes([POINTS * POINTS, self.maps.image[2], channels].map(|it| it as i64)), Start::Zeros);
         for (maps, images) in maps.split(self.chunk, 0).iter().zip(images.split(self.chunk, 0)) {
-            Product::new(&sum, &self.maps.gather(maps).transpose(1, 2), &self.images.gather(&images), start).run();
+            let operands =
+                self.by_group(&self.maps.gather(maps), 2).zip(self.by_group(&self.images.gather(&images), 2));
+            for (sum, (maps, images)) in self.by_group(&sum, 1).zip(operands) {
+                Product::new(&sum, &maps.transpose(1, 2), &images, start).run();
+            }
             start = Start::Output;
         }
         let mut filter = empty(self.maps.image[2] as i64, self.filter.image);

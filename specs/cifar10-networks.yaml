@@ -1,0 +1,15 @@
+# Five kinds of network on CIFAR-10, each with its own loss, in the same time.
+data: cifar10
+eval: {every: 100%, split: held-out, metrics: [fid, kid, precision, recall]}
+compare:
+  seeds: 3
+  budget: {seconds: 300}
+  variants:
+    dcgan: {generator: dcgan, critic: dcgan}
+    resnet:
+      generator: {type: resnet, width: 32}
+      critic: {type: resnet, width: 32}
+      train.batch: 32
+    stylegan2: {generator: stylegan2, critic: stylegan2}
+    r3gan: {generator: r3gan, critic: r3gan}
+    projected: {critic: projected}
