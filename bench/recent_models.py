@@ -194,7 +194,7 @@ class Projected(nn.Module):
     """The ResNet has random weights, which take the same time."""
 
     def __init__(self, load: Workload) -> None:
-        from torchvision.models import resnet18
+        from torchvision.models import resnet18  # type: ignore[import-untyped]
 
         super().__init__()
         resnet, width = resnet18().eval().requires_grad_(False).to(load.device), load.width

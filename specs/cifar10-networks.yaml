@@ -1,11 +1,13 @@
 # Five kinds of network on CIFAR-10, each with its own loss, in the same time.
 data: cifar10
-eval: {every: 100%, split: held-out, metrics: [fid, kid, precision, recall]}
+eval: {every: 100%, metrics: [fid, kid, precision, recall]}
 compare:
   seeds: 3
   budget: {seconds: 300}
   variants:
-    dcgan: {generator: dcgan, critic: dcgan}
+    dcgan:
+      generator: {type: dcgan, width: 32, latent: 100}
+      critic: dcgan
     resnet:
       generator: {type: resnet, width: 32}
       critic: {type: resnet, width: 32}

@@ -106,7 +106,7 @@ impl Generator for R3ganGenerator {
     fn forward(&self, pass: &Pass, input: &Tensor) -> Tensor {
         let mut scales = self.scales.forward(pass, &input.narrow(1, 0, self.latent));
         if let Some(([embedding, layer], classes)) = self.class_scales.as_ref().zip(pass.classes) {
-            scales = scales + layer.forward(pass, &embedding.forward(pass, classes));
+            scales += layer.forward(pass, &embedding.forward(pass, classes));
         }
         let mut maps = to_maps(&(scales.unflatten(1, [1, 1, -1]) * pass.cast(pass.param(self.basis))));
         for (index, (size, stage)) in self.stages.iter().enumerate() {

@@ -78,7 +78,7 @@ impl Mapping {
         let on_sphere = |x: Tensor| (x.square().mean_dim(1, true, None) + 1e-8).rsqrt() * x;
         let mut first = self.layers[0].forward(pass, &on_sphere(input.narrow(1, 0, self.latent)));
         if let Some(([embedding, layer], classes)) = self.class.as_ref().zip(classes) {
-            first = first + layer.forward(pass, &on_sphere(embedding.forward(pass, classes)));
+            first += layer.forward(pass, &on_sphere(embedding.forward(pass, classes)));
         }
         self.layers[1..].iter().fold(leaky(first), |x, layer| leaky(layer.forward(pass, &x)))
     }

@@ -9,3 +9,6 @@
 # The kernels take the square of all generators' samples.
 - when: {samples: vectors, sampler: [sghmc, sgld, sgnht]}
   set: {chains: {generator: 2}}
+# The linear kernel makes the gradient large, and plain descent takes it as it comes.
+- when: {samples: vectors, sampler: sgd, objective.repulsive: false}
+  set: {sampler: {lr: 1e-2}, critic_sampler: {lr: 5e-4}}

@@ -51,8 +51,13 @@ fn every_sample_counts_towards_the_triple_that_it_spells() {
     let (spec, data) = Draft::read(&sandbox.path("spec.yaml")).unwrap().load().unwrap();
     let stack =
         |digits: [usize; 3]| Tensor::stack(&digits.map(|it| Tensor::from_slice(&bar(it)).view([SIDE as i64; 2])), 2);
-    let blank = Tensor::zeros([SIDE as i64, SIDE as i64, 3], (Kind::Uint8, Device::Cpu));
-    let fakes = Tensor::stack(&[stack([1, 2, 3]), stack([1, 2, 3]), stack([3, 2, 1]), blank], 0);
+    let blend = |share: i32| {
+        let [from, to] = [[4, 5, 6], [7, 5, 6]].map(|digits| stack(digits).to_kind(Kind::Float));
+        from.lerp(&to, f64::from(share) / 100.0).to_kind(Kind::Uint8)
+    };
+    let blends = Tensor::stack(&(0..100).map(blend).collect::<Vec<_>>(), 0);
+    let unsure = blends.get(data.modes.as_ref().unwrap().nearest(&blends).1.argmax(0, false).int64_value(&[]));
+    let fakes = Tensor::stack(&[stack([1, 2, 3]), stack([1, 2, 3]), stack([3, 2, 1]), unsure], 0);
     let scores = Evaluator::new(&spec.eval, &data, Device::Cpu).unwrap().score_with_classes(&fakes, None).unwrap();
     assert_eq!((scores["modes"], scores["high_quality"]), (3.0, 0.75));
     let expected = 0.5 * 500_f64.ln() + 0.5 * 250_f64.ln();
