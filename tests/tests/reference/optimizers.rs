@@ -47,3 +47,17 @@ pub fn cases() -> impl Iterator<Item = Case> {
 fn optimizers_take_pytorchs_steps() {
     agrees("optimizers");
 }
+
+#[test]
+fn adam_follows_a_ramp_of_its_second_decay() {
+    let block = "{type: adam, lr: 0.1, betas: [0, 0.5], eps: 1e-12, beta2_ramp: {to: 0.9, end: 2}, schedule: constant}";
+    let (mut adam, noise) = (sampler(block, [1, 1], 1), stream(0, "noise", Device::Cpu));
+    let (mut weights, mut square, mut expected) = (Tensor::from_slice(&[0_f32]).view([1, 1]), 0.0, 0.0);
+    for (step, (gradient, beta2)) in (0..).zip([(1.0, 0.5), (-3.0, 0.7), (2.0, 0.9), (5.0, 0.9_f64)]) {
+        adam.prepare(step, step);
+        adam.inner.step(&mut weights, Tensor::from_slice(&[gradient as f32]).view([1, 1]), &noise);
+        square = beta2 * square + (1.0 - beta2) * gradient * gradient;
+        expected -= 0.1 * gradient / (square / (1.0 - beta2.powi(step as i32 + 1))).sqrt();
+        assert!((weights.double_value(&[0, 0]) - expected).abs() < 1e-6, "step {step}");
+    }
+}
