@@ -107,6 +107,8 @@ fn a_requeued_task_resumes(cluster: &Cluster) {
     wait_until(200, || describe().trim() == "PENDING,other,10:00");
     cluster.submit(&sandbox, "").fails(2, &["still at work", "scancel"]);
     assert!(!sandbox.read(&format!("{OUT}/results.csv")).contains(",ok,"), "the report did not wait");
+    // Slurm counts in whole seconds, and may refuse a job's new credential in the second that it revoked the old one.
+    thread::sleep(Duration::from_secs(2));
     cluster.client(&format!("scontrol release {task}"));
     // Slurm would hold a requeued job back for two minutes.
     cluster.client(&format!("scontrol update JobId={task} StartTime=now"));
