@@ -3,6 +3,11 @@
 use serde::{Deserialize, Serialize};
 use tch::{Kind, Tensor};
 
+/// What networks that were trained on ImageNet take from each channel of a pixel in [0, 1].
+pub const IMAGENET_MEAN: [f32; 3] = [0.485, 0.456, 0.406];
+/// What they then divide it by.
+pub const IMAGENET_DEVIATION: [f32; 3] = [0.229, 0.224, 0.225];
+
 /// Networks see pixels in [-1, 1], and each column of a vector with mean 0 and variance 1.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

@@ -1,10 +1,10 @@
 //! The critic for semi-supervised learning.
 
 use ganzoo_core::model::{Critic, CriticSpec};
-use ganzoo_core::nn::{Conv, Init, Layout, Norm, NormKind, Pass, from_maps, leaky_relu, to_maps};
+use ganzoo_core::nn::{Conv, Init, Layout, Norm, NormKind, Pass, from_maps, to_maps};
 use ganzoo_core::prelude::*;
 
-use crate::LEAK;
+use crate::leaky;
 use crate::pyramid::Pyramid;
 
 /// Each layer's multiple of the width, kernel, stride and padding, and whether dropout follows it.
@@ -79,7 +79,7 @@ impl Critic for ConvSsl {
         let maps = self.layers.iter().fold(
             pass.dropout(to_maps(images), self.input_dropout),
             |maps, (conv, norm, dropout)| {
-                pass.dropout(leaky_relu(norm.forward(pass, conv.forward(pass, &maps)), LEAK), *dropout)
+                pass.dropout(leaky(norm.forward(pass, conv.forward(pass, &maps))), *dropout)
             },
         );
         from_maps(&maps).flatten(1, -1)

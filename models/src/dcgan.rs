@@ -1,16 +1,13 @@
 //! DCGAN, for any image size.
 
 use ganzoo_core::model::{Critic, CriticSpec, Generator, GeneratorSpec};
-use ganzoo_core::nn::{Conv, Init, Layout, Linear, Norm, NormKind, Pass, from_maps, leaky_relu, relu, to_maps};
+use ganzoo_core::nn::{Conv, Init, Layout, Linear, Norm, NormKind, Pass, from_maps, relu, to_maps};
 use ganzoo_core::prelude::*;
 
-use crate::LEAK;
+use crate::{HALVING, KEEPING, leaky};
 use crate::pyramid::Pyramid;
 
 const INIT: Init = Init::Normal(0.02);
-/// Kernel, stride and padding.
-const HALVING: [i64; 3] = [4, 2, 1];
-const KEEPING: [i64; 3] = [3, 1, 1];
 
 plugin! {
     /// DCGAN's generator (Radford, Metz and Chintala, 2016), as Fisher GAN uses it.
@@ -159,7 +156,7 @@ impl CriticSpec for DcganCriticSpec {
 
 impl Critic for DcganCritic {
     fn features(&self, pass: &Pass, images: &Tensor) -> Tensor {
-        let maps = self.layers.iter().fold(to_maps(images), |maps, layer| leaky_relu(layer.forward(pass, &maps), LEAK));
+        let maps = self.layers.iter().fold(to_maps(images), |maps, layer| leaky(layer.forward(pass, &maps)));
         from_maps(&maps).flatten(1, -1)
     }
 

@@ -16,6 +16,9 @@ use ganzoo_core::tch::Tensor;
 
 /// The slope of a leaky rectifier below 0.
 const LEAK: f64 = 0.2;
+/// The kernel, stride and padding of a convolution that halves a map, and of one that keeps its size.
+const HALVING: [i64; 3] = [4, 2, 1];
+const KEEPING: [i64; 3] = [3, 1, 1];
 
 fn leaky(x: Tensor) -> Tensor {
     leaky_relu(x, LEAK)

@@ -14,8 +14,18 @@ const REAL_RADIUS: f64 = 5.5;
 const FAKE_RADIUS: f64 = 1.5;
 const WHITE_AND_GREY: [[u8; 3]; 2] = [[0xff; 3], [0xc6, 0xcc, 0xd6]];
 
-/// Lays `[N, H, W, C]` images out in rows of `columns`.
-pub fn grid(pixels: &[u8], shape: [usize; 4], columns: usize) -> Result<Vec<u8>> {
+/// Images in rows.
+pub struct Grid {
+    /// `[height, width, channels]`.
+    pub pixels: Vec<u8>,
+    /// The width and the height.
+    pub size: [usize; 2],
+    colour: ColorType,
+}
+
+impl Grid {
+    /// Lays `[N, H, W, C]` images out in rows of `columns`.
+    pub fn new(pixels: &[u8], shape: [usize; 4], columns: usize) -> Result<Self> {
     let [count, height, width, channels] = shape;
     let colour = match channels {
         1 => ColorType::Grayscale,
@@ -34,7 +44,13 @@ pub fn grid(pixels: &[u8], shape: [usize; 4], columns: usize) -> Result<Vec<u8>>
         let (left, top) = (image % columns * (width + GAP), image / columns * (height + GAP));
         canvas[((top + y) * size[0] + left) * channels..][..row.len()].copy_from_slice(row);
     }
-    encode(&canvas, size, colour, None)
+Ok(Self { pixels: canvas, size, colour })
+    }
+
+    /// It as a PNG.
+    pub fn png(&self) -> Result<Vec<u8>> {
+        encode(&self.pixels, self.size, self.colour, None)
+    }
 }
 
 /// Draws fakes, coloured by group, over real points in grey. `groups` may be empty.

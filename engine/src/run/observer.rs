@@ -56,7 +56,7 @@ impl Observer {
         let canvas = (!shape.is_image()).then(|| Canvas::around(&real));
         let picture = match &canvas {
             Some(canvas) => canvas.scatter(&real, &real.select(1, 0).zeros_like()),
-            None => pictures::grid(&real, grid_side),
+            None => pictures::grid(&real, grid_side)?.png(),
         };
         files::save(&folder.picture("real"), picture?)?;
 
@@ -124,7 +124,7 @@ impl Observer {
         line.fit.extend(self.health.measure(&samples));
         if gan.data.shape.is_image() && gan.step == gan.spec.train.steps {
             let (images, columns) = self.health.beside_neighbours(&samples);
-            files::save(&folder.picture("neighbours"), pictures::grid(&images, columns)?)?;
+            files::save(&folder.picture("neighbours"), pictures::grid(&images, columns)?.png()?)?;
         }
         Ok(line)
     }
@@ -160,6 +160,6 @@ impl Observer {
         let (count, classes) = (self.grid_side * self.grid_side, ensemble.model.layout.classes);
         let columns = Tensor::arange(count, (Kind::Int64, Device::Cpu)).remainder(self.grid_side);
         let classes = (classes > 0).then(|| columns.remainder(classes));
-        pictures::grid(&ensemble.generate(&ensemble.latents(count, seed), classes.as_ref()).samples, self.grid_side)
+        pictures::grid(&ensemble.generate(&ensemble.latents(count, seed), classes.as_ref()).samples, self.grid_side)?.png()
     }
 }

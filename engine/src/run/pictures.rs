@@ -5,12 +5,12 @@ use ganzoo_core::data::bytes_of;
 use ganzoo_core::plane::Plane;
 use ganzoo_core::tch::{Kind, Tensor};
 use ganzoo_core::units::numbers;
-use ganzoo_report::pictures;
+use ganzoo_report::pictures::{self, Grid};
 
-/// uint8 `[N, H, W, C]` images as a PNG.
-pub fn grid(images: &Tensor, columns: i64) -> Result<Vec<u8>> {
+/// uint8 `[N, H, W, C]` images in rows.
+pub fn grid(images: &Tensor, columns: i64) -> Result<Grid> {
     let (count, height, width, channels) = images.size4()?;
-    pictures::grid(&bytes_of(images), [count, height, width, channels].map(|size| size as usize), columns as usize)
+    Grid::new(&bytes_of(images), [count, height, width, channels].map(|size| size as usize), columns as usize)
 }
 
 /// A view of vectors that stays the same from picture to picture.

@@ -62,7 +62,7 @@ fn write_picture(path: &Path, Drawn { samples, gan, .. }: &Drawn) -> Result<()> 
         );
     }
     ensure!(count <= MAX_IN_GRID, "a grid holds at most {MAX_IN_GRID} images; end --out in / or .npy for more");
-    files::save(path, pictures::grid(samples, (count as f64).sqrt().ceil() as i64)?)
+    files::save(path, pictures::grid(samples, (count as f64).sqrt().ceil() as i64)?.png()?)
 }
 
 /// Writes all of the images, or leaves none, since a part of them could pass for the whole.

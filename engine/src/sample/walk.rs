@@ -7,7 +7,8 @@ use anyhow::{Result, ensure};
 use ganzoo_core::files;
 use ganzoo_core::notes::Progress;
 use image::codecs::gif::{GifEncoder, Repeat};
-use image::{Delay, Frame};
+use image::{Delay, Frame, RgbImage};
+use image::buffer::ConvertBuffer;
 use tch::Tensor;
 
 use super::Order;
@@ -63,7 +64,9 @@ impl Walk {
         for frame in 0..frames {
             let latents = self.latents(frame as f64 / frames as f64);
             let images = self.ensemble.generate_by(&owners, &latents, self.classes.as_ref()).samples;
-            let grid = image::load_from_memory(&pictures::grid(&images, self.columns)?)?.into_rgba8();
+            let grid = pictures::grid(&images.expand([-1, -1, -1, 3], false), self.columns)?;
+            let [width, height] = grid.size.map(|side| side as u32);
+            let grid = RgbImage::from_raw(width, height, grid.pixels).expect("a grid fills its size").convert();
             encoder.encode_frame(Frame::from_parts(grid, 0, 0, Delay::from_numer_denom_ms(FRAME_MILLISECONDS, 1)))?;
             progress.reach(frame + 1);
         }

@@ -44,11 +44,11 @@ impl<'a> Tensors<'a> {
     }
 }
 
-/// What the tensor `name` of one chain of `own` takes from `other`, if it fits.
+/// Fills the tensor `name` of one chain of `own` from `other`, if that fits.
 ///
 /// A class keeps its weights if `other` has one of its name, and otherwise gets the mean of those classes.
-fn fitted(name: &str, own: (&Tensors, &Network), other: (&Tensors, &Network)) -> Option<Tensor> {
-    let ((target, target_axis), (source, source_axis)) = (own.0.find(name, own.1)?, other.0.find(name, other.1)?);
+fn fill(name: &str, own: (&Tensors, &Network), other: (&Tensors, &Network)) -> Option<()> {
+    let ((mut target, target_axis), (source, source_axis)) = (own.0.find(name, own.1)?, other.0.find(name, other.1)?);
     let taken = match (source_axis, target_axis) {
         (None, None) => source,
         (None, Some(axis)) => match own.0.split(&target, axis) {
@@ -68,7 +68,7 @@ fn fitted(name: &str, own: (&Tensors, &Network), other: (&Tensors, &Network)) ->
             Tensor::cat(&std::iter::once(shared).chain(own.0.classes.iter().map(of_class)).collect::<Vec<_>>(), axis)
         }
     };
-    (taken.size() == target.size()).then_some(taken)
+    (taken.size() == target.size()).then(|| target.copy_(&taken))
 }
 
 impl Gan {
@@ -114,10 +114,8 @@ impl Gan {
             let target = network.chain(chain);
             left.clear();
             for (index, slot) in own.layout.params.iter().chain(&own.layout.buffers).enumerate() {
-                match fitted(&slot.name, (&own, &target), (&other, source)).zip(own.find(&slot.name, &target)) {
-                    Some((taken, (mut place, _))) => place.copy_(&taken),
-                    None if index < own.layout.params.len() => left.push(slot.name.clone()),
-                    None => {}
+                if fill(&slot.name, (&own, &target), (&other, source)).is_none() && index < own.layout.params.len() {
+                    left.push(slot.name.clone());
                 }
             }
         }

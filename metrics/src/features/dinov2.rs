@@ -1,7 +1,6 @@
 use ganzoo_core::data::Dataset;
-use ganzoo_core::eval::Extractor;
-use ganzoo_core::eval::FeaturesSpec;
-use ganzoo_core::eval::Provenance;
+use ganzoo_core::eval::{Extractor, FeaturesSpec, Provenance};
+use ganzoo_core::units::{IMAGENET_DEVIATION, IMAGENET_MEAN};
 use ganzoo_download::hub::Weights;
 
 use super::vision_transformer::{PATCH, VisionTransformer};
@@ -13,8 +12,6 @@ const PUBLISHED_SIZE: i64 = 224;
 const PIXELS_PER_PATCH: f64 = 8.0;
 /// Patches in one pass, which keeps its activations in a CPU's cache.
 const PATCHES_AT_ONCE: i64 = 1024;
-const IMAGENET_MEAN: [f32; 3] = [0.485, 0.456, 0.406];
-const IMAGENET_DEVIATION: [f32; 3] = [0.229, 0.224, 0.225];
 
 choices! {
     /// A size of DINOv2.

@@ -7,6 +7,7 @@ use std::rc::Rc;
 use ganzoo_core::eval::Unavailable;
 use ganzoo_core::nn::{Pass, from_maps, relu, to_maps};
 use ganzoo_core::prelude::*;
+use ganzoo_core::units::{IMAGENET_DEVIATION, IMAGENET_MEAN};
 use ganzoo_core::tch::Device;
 use ganzoo_core::tensor_file::load_tensors;
 use ganzoo_core::torch::{FrozenFilter, Window};
@@ -19,8 +20,6 @@ const WEIGHTS: Weights = Weights {
 };
 /// The channels after each stage. The first has a quarter of the image's size, and each later one half of the last.
 pub const CHANNELS: [i64; 4] = [64, 128, 256, 512];
-const IMAGENET_MEAN: [f32; 3] = [0.485, 0.456, 0.406];
-const IMAGENET_DEVIATION: [f32; 3] = [0.229, 0.224, 0.225];
 
 thread_local! {
     /// A spec's critic is built several times, and all share their weights.

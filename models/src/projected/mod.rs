@@ -8,12 +8,9 @@ use ganzoo_core::prelude::*;
 use ganzoo_core::tch::Device;
 
 use self::backbone::{Backbone, CHANNELS};
-use crate::leaky;
+use crate::{HALVING, KEEPING, leaky};
 use crate::pyramid::Pyramid;
 
-/// Kernel, stride and padding.
-const HALVING: [i64; 3] = [4, 2, 1];
-const KEEPING: [i64; 3] = [3, 1, 1];
 const FEWEST_LAYERS: usize = 2;
 
 plugin! {

@@ -20,11 +20,11 @@ fn decode(png: &[u8]) -> RgbImage {
 #[test]
 fn a_grid_holds_each_image_in_its_place() {
     let pixels: Vec<u8> = (0..3 * 2 * 4 * 3).collect();
-    let grid = decode(&pictures::grid(&pixels, [3, 2, 4, 3], 2).unwrap());
+    let grid = decode(&pictures::Grid::new(&pixels, [3, 2, 4, 3], 2).unwrap().png().unwrap());
     assert_eq!(grid.dimensions(), (10, 6));
     let corners = [(0, 0), (6, 0), (3, 5), (6, 4)].map(|(x, y)| grid[(x, y)].0);
     assert_eq!(corners, [[0, 1, 2], [24, 25, 26], [69, 70, 71], [255; 3]]);
-    assert!(pictures::grid(&pixels[1..], [3, 2, 4, 3], 2).is_err());
+    assert!(pictures::Grid::new(&pixels[1..], [3, 2, 4, 3], 2).is_err());
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use tch::Tensor;
 
 use super::winograd::{self, Convolution};
-use super::{Geometry, Window};
+use super::{Geometry, Window, channels_last};
 use crate::with_derivative;
 
 /// A window with its filter, `[out, in, k, k]`. A clone shares them.
@@ -32,26 +32,21 @@ impl FrozenFilter {
     pub fn convolve(&self, images: &Tensor) -> Tensor {
         let filter = self.tensors.lock().unwrap_or_else(PoisonError::into_inner).filter.to_kind(images.kind());
         let geometry = self.window.geometry(images, &filter).map(|it| Geometry { is_frozen: true, ..it });
-        match geometry.filter(|&geometry| winograd::if_faster(geometry).is_some()) {
-            Some(geometry) => self.apply(geometry, images, false),
+        match geometry.and_then(winograd::if_faster) {
+            Some(winograd) => self.apply(winograd.into(), images, false),
             None => self.window.convolve(images, &filter),
         }
     }
 
     /// The convolution or its transpose, each of which is the other's derivative.
-    fn apply(&self, geometry: Geometry, input: &Tensor, is_transposed: bool) -> Tensor {
-        let forward = || {
-            let (_guard, winograd) = (tch::no_grad_guard(), winograd::if_faster(geometry).expect("it was chosen"));
-            let (input, points) = (input.permute([0, 2, 3, 1]).contiguous(), self.points(&*winograd, is_transposed));
-            let output = if is_transposed {
-                winograd.image_gradient(&input, &points)
-            } else {
-                winograd.convolve(&input, &points)
-            };
-            output.permute([0, 3, 1, 2])
-        };
-        let own = self.clone();
-        with_derivative([input], forward, move |_, gradient, _| [Some(own.apply(geometry, gradient, !is_transposed))])
+    fn apply(&self, winograd: Arc<dyn Convolution>, input: &Tensor, is_transposed: bool) -> Tensor {
+        let (own, kept) = (self.clone(), winograd.clone());
+        let kernel = if is_transposed { Convolution::image_gradient } else { Convolution::convolve };
+        with_derivative(
+            [input],
+            || channels_last([input], |[input]| kernel(&*winograd, input, &self.points(&*winograd, is_transposed))),
+            move |_, gradient, _| [Some(own.apply(kept.clone(), gradient, !is_transposed))],
+        )
     }
 
     fn points(&self, winograd: &dyn Convolution, is_transposed: bool) -> Tensor {

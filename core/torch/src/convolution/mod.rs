@@ -61,7 +61,7 @@ impl Window {
         with_derivative(
             [images, filter],
             || match self.geometry(images, filter).and_then(winograd::if_faster) {
-                Some(winograd) => channels_last([images, filter], |images, filter| {
+                Some(winograd) => channels_last([images, filter], |[images, filter]| {
                     winograd.convolve(images, &winograd.points(filter))
                 }),
                 None => images.conv2d(filter, None::<Tensor>, [self.stride; 2], [self.padding; 2], [1; 2], self.groups),
@@ -126,14 +126,14 @@ impl Window {
         let geometry = self.geometry(images, filter);
         if let Some(winograd) = geometry.and_then(winograd::if_faster) {
             return match of_filter {
-                true => channels_last([gradient, images], |maps, images| winograd.filter_gradient(maps, images)),
-                false => channels_last([gradient, filter], |maps, filter| {
+                true => channels_last([gradient, images], |[maps, images]| winograd.filter_gradient(maps, images)),
+                false => channels_last([gradient, filter], |[maps, filter]| {
                     winograd.image_gradient(maps, &winograd.points(filter))
                 }),
             };
         }
         if let Some(geometry) = geometry.filter(|&geometry| !of_filter && patches::is_faster(geometry)) {
-            return channels_last([gradient, filter], |maps, filter| patches::image_gradient(geometry, maps, filter));
+            return channels_last([gradient, filter], |[maps, filter]| patches::image_gradient(geometry, maps, filter));
         }
         let mut result = Tensor::new();
         let [gradient, images, filter] = [gradient, images, filter].map(Tensor::as_ptr);
@@ -170,8 +170,7 @@ impl Window {
 }
 
 /// Calls a kernel that keeps its channels last on `[N, C, H, W]` tensors, outside autograd.
-fn channels_last(inputs: [&Tensor; 2], call: impl FnOnce(&Tensor, &Tensor) -> Tensor) -> Tensor {
+fn channels_last<const N: usize>(inputs: [&Tensor; N], call: impl FnOnce(&[Tensor; N]) -> Tensor) -> Tensor {
     let _guard = tch::no_grad_guard();
-    let [first, second] = inputs.map(|input| input.permute([0, 2, 3, 1]).contiguous());
-    call(&first, &second).permute([0, 3, 1, 2])
+    call(&inputs.map(|input| input.permute([0, 2, 3, 1]).contiguous())).permute([0, 3, 1, 2])
 }

@@ -20,7 +20,7 @@ const TILES_AT_ONCE: usize = 128;
 const TRANSFORM_COST: usize = 18;
 
 /// A convolution of some [`Geometry`]. Every tensor is contiguous, with its channels last.
-pub trait Convolution {
+pub trait Convolution: Send + Sync {
     /// A filter at the points, as `[points, outputs, inputs]`. They are the same for images of any size.
     fn points(&self, filter: &Tensor) -> Tensor;
     fn convolve(&self, images: &Tensor, points: &Tensor) -> Tensor;
