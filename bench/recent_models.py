@@ -182,11 +182,12 @@ def stylegan2_critic(load: Workload) -> nn.Module:
 
 
 def head(channels: list[int], side: int) -> nn.Module:
-    layers: list[nn.Module] = []
+    reads_pixels = channels[0] == 3
+    layers: list[nn.Module] = [] if reads_pixels else [nn.BatchNorm2d(channels[0], affine=False)]
     for index, (inputs, outputs) in enumerate(pairwise(channels)):
         kernel, stride = (4, 2) if side >> index >= 8 else (3, 1)
-        norm = [nn.BatchNorm2d(outputs)] if inputs > 3 else []
-        layers += [spectral_norm(nn.Conv2d(inputs, outputs, kernel, stride, 1, bias=False)), *norm, nn.LeakyReLU(0.2)]
+        layers.append(spectral_norm(nn.Conv2d(inputs, outputs, kernel, stride, 1, bias=reads_pixels)))
+        layers += [nn.Identity() if reads_pixels else nn.BatchNorm2d(outputs), nn.LeakyReLU(0.2)]
     return nn.Sequential(*layers, nn.Flatten(2))
 
 

@@ -52,10 +52,12 @@ class Workload:
             "resnet": {"type": "resnet", "width": self.width},
             "r3gan": tapered | {"blocks": BLOCKS},
             "stylegan2": tapered,
-            "projected": {"type": "projected", "width": self.width, "size": PROJECTED_SIZE, "stages": 3},
+            "projected": {"type": "projected", "width": self.width, "size": PROJECTED_SIZE, "zoom": 0, "pixels": 1},
         }
         critic = shapes[self.model]
         generator = (dcgan if self.model == "projected" else critic) | {"latent": self.latent}
+        if generator["type"] == "dcgan":
+            generator["upsampling"] = "transposed"
         if self.penalties:
             return {"generator": generator, "critic": critic}
         norm = "none" if self.model == "mlp" else "batch"

@@ -37,6 +37,16 @@ pub trait Critic {
     /// The number of features.
     fn width(&self) -> i64;
 
+    /// Whether it has a frozen network, whose features [`Critic::with_frozen_features`] gives.
+    fn has_frozen_features(&self) -> bool {
+        false
+    }
+
+    /// [`Critic::features`], and then any `[N, _]` features of a frozen network, less their running mean over real samples.
+    fn with_frozen_features(&self, pass: &Pass, samples: &Tensor) -> (Tensor, Option<Tensor>) {
+        (self.features(pass, samples), None)
+    }
+
     /// How the weights of the engine's layers start, with biases of 0. By default they start as any linear layer does.
     fn last_layer_init(&self) -> Option<Init> {
         None

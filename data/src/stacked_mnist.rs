@@ -10,6 +10,7 @@ use ganzoo_core::spec::FilePath;
 use ganzoo_core::tch::{Device, Kind};
 
 use crate::idx;
+use crate::images::Fit;
 use crate::published::MnistSpec;
 
 const DIGITS: i64 = 10;
@@ -29,6 +30,9 @@ plugin! {
         count: i64 = 128_000,
         /// The seed that chooses the digits.
         seed: u64 = 0,
+        /// The side that digits are scaled to. Left out, they keep their size.
+        #[schemars(range(min = 8, max = 64))]
+        size: Option<i64> = None,
         /// A folder with MNIST's four files. Left out, they are downloaded once into the cache.
         path: Option<FilePath> = None,
         /// The address of another folder that holds the same files.
@@ -40,8 +44,8 @@ plugin! {
 impl DataSpec for StackedMnistSpec {
     fn load(&self) -> Result<Dataset> {
         let digits = match &self.path {
-            Some(folder) => idx::read(folder, Vec::new())?,
-            None => MnistSpec { mirror: self.mirror.clone(), size: None }.load()?,
+            Some(folder) => Fit::square(self.size).apply(idx::read(folder, Vec::new())?)?,
+            None => MnistSpec { mirror: self.mirror.clone(), size: self.size }.load()?,
         };
         ensure!(
             digits.classes.len() as i64 == DIGITS,

@@ -76,12 +76,12 @@ impl CriticSpec for ConvSslSpec {
 
 impl Critic for ConvSsl {
     fn features(&self, pass: &Pass, images: &Tensor) -> Tensor {
-        let maps = self.layers.iter().fold(
-            pass.dropout(to_maps(images), self.input_dropout),
-            |maps, (conv, norm, dropout)| {
+        let maps = self
+            .layers
+            .iter()
+            .fold(pass.dropout(to_maps(images), self.input_dropout), |maps, (conv, norm, dropout)| {
                 pass.dropout(leaky(norm.forward(pass, conv.forward(pass, &maps))), *dropout)
-            },
-        );
+            });
         from_maps(&maps).flatten(1, -1)
     }
 

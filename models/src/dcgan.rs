@@ -4,10 +4,24 @@ use ganzoo_core::model::{Critic, CriticSpec, Generator, GeneratorSpec};
 use ganzoo_core::nn::{Conv, Init, Layout, Linear, Norm, NormKind, Pass, from_maps, relu, to_maps};
 use ganzoo_core::prelude::*;
 
-use crate::{HALVING, KEEPING, leaky};
 use crate::pyramid::Pyramid;
+use crate::{HALVING, KEEPING, leaky};
 
-const INIT: Init = Init::Normal(0.02);
+const DEVIATION: f64 = 0.02;
+const INIT: Init = Init::Normal(DEVIATION);
+/// Slows the layer that makes the image. No norm follows it, so a full step would drive the tanh to its ends.
+const OUTPUT_GAIN: f64 = 0.3;
+
+choices! {
+    /// How a generator doubles its maps.
+    pub enum Upsampling {
+        /// By a transposed 4 × 4 convolution, as in the paper.
+        Transposed,
+        /// By repeating each pixel before a 3 × 3 convolution (Odena and others, 2016), which leaves no checkerboard.
+        /// The last doubling gives half of `width` channels, and one more 3 × 3 layer makes the image.
+        Nearest,
+    }
+}
 
 plugin! {
     /// DCGAN's generator (Radford, Metz and Chintala, 2016), as Fisher GAN uses it.
@@ -25,6 +39,8 @@ plugin! {
         /// 3 × 3 layers at half the image's size.
         #[schemars(range(max = 100))]
         extra_layers: usize = 0,
+        /// How maps are doubled.
+        upsampling: Upsampling = Upsampling::Transposed,
         /// The norm after each layer but the last.
         norm: NormKind = NormKind::Batch,
     }
@@ -55,14 +71,15 @@ fn channels(pyramid: &Pyramid, width: i64, level: usize) -> i64 {
 struct Layer {
     conv: Conv,
     norm: Norm,
-    /// The size that a transposed layer makes.
-    grows_to: Option<[i64; 2]>,
+    /// How a layer doubles its maps, and to what size.
+    grows_to: Option<(Upsampling, [i64; 2])>,
 }
 
 impl Layer {
     fn forward(&self, pass: &Pass, maps: &Tensor) -> Tensor {
         let maps = match self.grows_to {
-            Some(size) => self.conv.transposed(pass, maps, size),
+            Some((Upsampling::Transposed, size)) => self.conv.transposed(pass, maps, size),
+            Some((Upsampling::Nearest, size)) => self.conv.transposed_after_repeating(pass, maps, size),
             None => self.conv.forward(pass, maps),
         };
         self.norm.forward(pass, maps)
@@ -94,7 +111,11 @@ impl GeneratorSpec for DcganGeneratorSpec {
     fn build(&self, layout: &mut Layout, inputs: i64, shape: Shape) -> Result<Box<dyn Generator>> {
         let pyramid = Pyramid::of(shape)?;
         layout.interleavable = true;
-        let channels = |level| channels(&pyramid, self.width, level);
+        let is_nearest = self.upsampling == Upsampling::Nearest;
+        let channels = |level| match level {
+            0 if is_nearest => (self.width / 2).max(1),
+            _ => channels(&pyramid, self.width, level),
+        };
         layout.spectral = self.norm == NormKind::Spectral;
         let [height, width] = pyramid.smallest();
         let start = [height, width, channels(pyramid.stages())];
@@ -105,11 +126,22 @@ impl GeneratorSpec for DcganGeneratorSpec {
             if level == 0 {
                 layers.extend(extra_layers(layout, self.extra_layers, self.width, self.norm));
             }
-            let norm = if level == 0 { NormKind::None } else { self.norm };
+            let norm = if level == 0 && !is_nearest { NormKind::None } else { self.norm };
+            let geometry = if is_nearest { [3, 2, 1] } else { HALVING };
             layers.push(Layer {
-                conv: Conv::new(layout, &format!("up{level}"), [channels(level), channels(level + 1)], HALVING, INIT),
+                conv: Conv::new(layout, &format!("up{level}"), [channels(level), channels(level + 1)], geometry, INIT),
                 norm: Norm::new(layout, &format!("up{level}.norm"), norm, channels(level)),
-                grows_to: Some(pyramid.sizes[level]),
+                grows_to: Some((self.upsampling, pyramid.sizes[level])),
+            });
+        }
+        if is_nearest {
+            let gain = if layout.spectral { 1.0 } else { OUTPUT_GAIN };
+            let conv =
+                Conv::new(layout, "output", [channels(0), pyramid.channels], KEEPING, Init::Normal(DEVIATION / gain));
+            layers.push(Layer {
+                conv: conv.with_bias(layout, "output").scaled(gain, gain),
+                norm: Norm::new(layout, "output.norm", NormKind::None, pyramid.channels),
+                grows_to: None,
             });
         }
         Ok(Box::new(DcganGenerator { project, start, norm, layers }))

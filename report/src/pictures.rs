@@ -26,25 +26,25 @@ pub struct Grid {
 impl Grid {
     /// Lays `[N, H, W, C]` images out in rows of `columns`.
     pub fn new(pixels: &[u8], shape: [usize; 4], columns: usize) -> Result<Self> {
-    let [count, height, width, channels] = shape;
-    let colour = match channels {
-        1 => ColorType::Grayscale,
-        3 => ColorType::Rgb,
-        4 => ColorType::Rgba,
-        _ => bail!("cannot draw images with {channels} channels"),
-    };
-    ensure!(!pixels.is_empty(), "there are no images to draw");
-    ensure!(pixels.len() == shape.iter().product::<usize>(), "{} bytes are not images of {shape:?}", pixels.len());
+        let [count, height, width, channels] = shape;
+        let colour = match channels {
+            1 => ColorType::Grayscale,
+            3 => ColorType::Rgb,
+            4 => ColorType::Rgba,
+            _ => bail!("cannot draw images with {channels} channels"),
+        };
+        ensure!(!pixels.is_empty(), "there are no images to draw");
+        ensure!(pixels.len() == shape.iter().product::<usize>(), "{} bytes are not images of {shape:?}", pixels.len());
 
-    let columns = columns.clamp(1, count);
-    let size = [columns * (width + GAP) - GAP, count.div_ceil(columns) * (height + GAP) - GAP];
-    let mut canvas = vec![0xff; size[0] * size[1] * channels];
-    for (index, row) in pixels.chunks(width * channels).enumerate() {
-        let (image, y) = (index / height, index % height);
-        let (left, top) = (image % columns * (width + GAP), image / columns * (height + GAP));
-        canvas[((top + y) * size[0] + left) * channels..][..row.len()].copy_from_slice(row);
-    }
-Ok(Self { pixels: canvas, size, colour })
+        let columns = columns.clamp(1, count);
+        let size = [columns * (width + GAP) - GAP, count.div_ceil(columns) * (height + GAP) - GAP];
+        let mut canvas = vec![0xff; size[0] * size[1] * channels];
+        for (index, row) in pixels.chunks(width * channels).enumerate() {
+            let (image, y) = (index / height, index % height);
+            let (left, top) = (image % columns * (width + GAP), image / columns * (height + GAP));
+            canvas[((top + y) * size[0] + left) * channels..][..row.len()].copy_from_slice(row);
+        }
+        Ok(Self { pixels: canvas, size, colour })
     }
 
     /// It as a PNG.

@@ -12,6 +12,8 @@ pub struct Output {
     pub constrained: Option<Value>,
     /// What the last layer is given. Under bf16 they have that type.
     pub features: Samples,
+    /// The features of the critic's frozen network, if it has one, less their running mean over real samples.
+    pub frozen: Option<Samples>,
     /// What the last layer gives: as many numbers for each sample as the objective
     /// [asks for](crate::objective::ObjectiveSpec::outputs).
     pub vector: Samples,
@@ -65,7 +67,14 @@ impl<F: Fn(&Tensor) -> Tensor> Scorer for F {
     fn score_plainly(&self, samples: &Samples) -> Output {
         let score = self(&samples.tensor().flatten(0, 3)).view(samples.axes());
         let vector = Samples::new(score.unsqueeze(-1));
-        Output { score: Value::new(score), constrained: None, features: vector.clone(), vector, logits: None }
+        Output {
+            score: Value::new(score),
+            constrained: None,
+            features: vector.clone(),
+            frozen: None,
+            vector,
+            logits: None,
+        }
     }
 
     fn last_layer(&self) -> Samples {

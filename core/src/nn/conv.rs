@@ -5,7 +5,7 @@ use tch::Tensor;
 
 use super::interleaving::{Interleaving, regroup, side_by_side};
 use super::weight::{Bias, Weight};
-use super::{Init, Layout, Pass, to_maps};
+use super::{Init, Layout, Pass, from_maps, to_maps};
 
 /// A square convolution, with its filter stored as `[outputs, k, k, inputs]`.
 pub struct Conv {
@@ -61,6 +61,22 @@ impl Conv {
     /// The transposed convolution: from `outputs` channels back to `inputs`, at this height and width, with no bias.
     pub fn transposed(&self, pass: &Pass, maps: &Tensor, size: [i64; 2]) -> Tensor {
         self.slide(pass, maps, |window, maps, filter| window.transpose(maps, filter, size))
+    }
+
+    /// As [`Conv::transposed`], of maps whose every pixel is first repeated 2 × 2. The layer has a stride of 2.
+    pub fn transposed_after_repeating(&self, pass: &Pass, maps: &Tensor, size: [i64; 2]) -> Tensor {
+        self.slide(pass, maps, |window, maps, filter| {
+            // Summing the taps that read the same pixel saves more than half of the products.
+            let widen = |filter: Tensor, axis: i64| {
+                let blank = filter.narrow(axis, 0, 1).zeros_like();
+                Tensor::cat(&[&filter, &blank], axis) + Tensor::cat(&[&blank, &filter], axis)
+            };
+            let widened = match pass.interleaving {
+                None => to_maps(&[1, 2].into_iter().fold(from_maps(filter), widen)),
+                Some(_) => [2, 3].into_iter().fold(filter.shallow_clone(), widen),
+            };
+            window.transpose(maps, &widened, size)
+        })
     }
 
     /// Calls `operation` with the maps and the filter of the pass's chains.

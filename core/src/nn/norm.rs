@@ -48,20 +48,24 @@ impl Norm {
             return Self { kind, affine: None, running: None };
         }
         layout.stackable = false;
-        layout.has_batch_norm |= kind.uses_batch_statistics();
         let shape = if kind == NormKind::ConditionalBatch { vec![layout.classes, channels] } else { vec![channels] };
         let affine = [("scale", 1.0), ("bias", 0.0)]
             .map(|(part, value)| layout.param(&format!("{name}.{part}"), &shape, Init::Constant(value)));
-        let running = kind.uses_batch_statistics().then(|| {
-            [("mean", 0.0), ("variance", 1.0)]
-                .map(|(part, value)| layout.buffer(&format!("{name}.{part}"), &[channels], Init::Constant(value)))
-        });
+        let running = kind.uses_batch_statistics().then(|| running_statistics(layout, name, channels));
         Self { kind, affine: Some(affine), running }
+    }
+
+    /// Batch norm with no scale or bias.
+    pub fn standardizing(layout: &mut Layout, name: &str, channels: i64) -> Self {
+        layout.stackable = false;
+        Self { kind: NormKind::Batch, affine: None, running: Some(running_statistics(layout, name, channels)) }
     }
 
     /// Normalises `[N, C]` or `[N, C, H, W]`.
     pub fn forward(&self, pass: &Pass, x: Tensor) -> Tensor {
-        let Some(affine) = self.affine else { return x };
+        let Some(affine) = self.affine else {
+            return if self.running.is_some() { self.over_batch(pass, &x, None, None) } else { x };
+        };
         let [scale, bias] = affine.map(|param| pass.param(param));
         match self.kind {
             NormKind::Layer => over_sample(pass, &x, pass.cast(scale), pass.cast(bias)),
@@ -106,6 +110,12 @@ impl Norm {
         }
         Tensor::cat(&x.chunk(batches, 0).iter().map(alone).collect::<Vec<_>>(), 0)
     }
+}
+
+fn running_statistics(layout: &mut Layout, name: &str, channels: i64) -> [Buffer; 2] {
+    layout.has_batch_norm = true;
+    [("mean", 0.0), ("variance", 1.0)]
+        .map(|(part, value)| layout.buffer(&format!("{name}.{part}"), &[channels], Init::Constant(value)))
 }
 
 type Pair<'a> = [Option<&'a Tensor>; 2];

@@ -160,6 +160,7 @@ impl Observer {
         let (count, classes) = (self.grid_side * self.grid_side, ensemble.model.layout.classes);
         let columns = Tensor::arange(count, (Kind::Int64, Device::Cpu)).remainder(self.grid_side);
         let classes = (classes > 0).then(|| columns.remainder(classes));
-        pictures::grid(&ensemble.generate(&ensemble.latents(count, seed), classes.as_ref()).samples, self.grid_side)?.png()
+        pictures::grid(&ensemble.generate(&ensemble.latents(count, seed), classes.as_ref()).samples, self.grid_side)?
+            .png()
     }
 }

@@ -6,9 +6,9 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use ganzoo_core::files;
 use ganzoo_core::notes::Progress;
+use image::buffer::ConvertBuffer;
 use image::codecs::gif::{GifEncoder, Repeat};
 use image::{Delay, Frame, RgbImage};
-use image::buffer::ConvertBuffer;
 use tch::Tensor;
 
 use super::Order;

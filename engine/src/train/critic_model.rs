@@ -75,10 +75,11 @@ impl CriticModel {
 
     /// From `[1 or chains, N, ...]` to features, the last layer's output and, with labels, logits, each `[chains, N, _]`.
     ///
-    /// If the critic scores patches, those are the means over the patches, and each patch's score comes last.
+    /// If the critic scores patches, those are the means over the patches, and each patch's score comes next. Any frozen
+    /// features come last.
     pub(super) fn run(&self, network: &Network, mode: Mode, inputs: &Tensor) -> Vec<Tensor> {
         network.run(mode, inputs, None, |pass, inputs| {
-            let mut features = self.model.features(pass, inputs);
+            let (mut features, frozen) = self.model.with_frozen_features(pass, inputs);
             let mut exact = *pass;
             exact.mode.precision = Kind::Float;
             let mut patch_scores = None;
@@ -89,7 +90,7 @@ impl CriticModel {
             }
             let layers = std::iter::once(&self.last_layer).chain(self.classifier.iter().map(|(_, layer)| layer));
             let outputs: Vec<Tensor> = layers.map(|layer| layer.forward(&exact, &features)).collect();
-            std::iter::once(features).chain(outputs).chain(patch_scores).collect()
+            std::iter::once(features).chain(outputs).chain(patch_scores).chain(frozen).collect()
         })
     }
 
@@ -99,7 +100,8 @@ impl CriticModel {
     }
 
     /// `results` are those of [`CriticModel::run`] for `samples`, with the four axes of a game.
-    fn output(&self, samples: &Samples, results: Vec<Tensor>, turn: Turn) -> Output {
+    fn output(&self, samples: &Samples, mut results: Vec<Tensor>, turn: Turn) -> Output {
+        let frozen = results.pop_if(|_| self.model.has_frozen_features()).map(Samples::new);
         let (vector, mut rest) = (&results[VECTOR], results[LOGITS..].iter());
         let logits = self.classifier.as_ref().and_then(|_| rest.next()).map(Tensor::shallow_clone);
         let linear =
@@ -116,7 +118,7 @@ impl CriticModel {
         };
         let score = scored(patches.as_ref().unwrap_or(&linear));
         let [features, vector] = [FEATURES, VECTOR].map(|place| Samples::new(results[place].shallow_clone()));
-        Output { score, constrained, features, vector, logits }
+        Output { score, constrained, features, frozen, vector, logits }
     }
 }
 

@@ -7,10 +7,10 @@ use std::rc::Rc;
 use ganzoo_core::eval::Unavailable;
 use ganzoo_core::nn::{Pass, from_maps, relu, to_maps};
 use ganzoo_core::prelude::*;
-use ganzoo_core::units::{IMAGENET_DEVIATION, IMAGENET_MEAN};
 use ganzoo_core::tch::Device;
 use ganzoo_core::tensor_file::load_tensors;
 use ganzoo_core::torch::{FrozenFilter, Window};
+use ganzoo_core::units::{IMAGENET_DEVIATION, IMAGENET_MEAN};
 use ganzoo_download::hub::Weights;
 
 const WEIGHTS: Weights = Weights {
@@ -110,12 +110,9 @@ impl Backbone {
         }
     }
 
-    /// The maps after each stage, for grey or colour `[N, H, W, C]` images that are first resized to `size`.
-    pub fn taps(&self, pass: &Pass, images: &Tensor, size: [i64; 2]) -> Vec<Tensor> {
-        let mut maps = to_maps(&self.shift.addcmul(images, &self.scale));
-        if maps.size()[2..] != size {
-            maps = maps.upsample_bilinear2d(size, false, None, None);
-        }
+    /// The maps after each stage, for grey or colour `[N, H, W, C]` images.
+    pub fn taps(&self, pass: &Pass, images: &Tensor) -> Vec<Tensor> {
+        let maps = to_maps(&self.shift.addcmul(images, &self.scale));
         // The bias and the rectifier commute with the maximum, and have a quarter of the work after it.
         let maps = self.stem.filter.convolve(&pass.cast(&maps)).max_pool2d(3, 2, 1, 1, false);
         let mut maps = relu(maps + pass.cast(&self.stem.bias));

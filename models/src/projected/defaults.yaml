@@ -1,11 +1,12 @@
-- set: {objective: hinge, train: {steps: 3000, batch: 16}}
+- set: {objective: hinge, augment: [flip], train: {steps: 2400, batch: 16}}
+# It keeps a large set's variety. A generator can cover a small set without it.
+- when: {written.objective: false, few: false}
+  set: {regularizers: [{type: mean-matching, weight: 25}]}
 - when: {generator: dcgan}
-  set: {generator: {width: 64, latent: 32}}
-# Changes of colour hide the samples' own colours from the critic, so only a set that it could learn by heart gets them.
-- set: {augment: [flip, {type: diffaugment, color: false, cutout: 0}]}
-- when: {few: true}
-  set: {augment: [flip, diffaugment]}
+  set: {generator: {width: 64, latent: 32, upsampling: nearest}}
 - when: {sampler: adam}
   set: {critic_sampler: {lr: 1e-3, betas: [0, 0.99]}}
 - when: {sampler: adam, generator: [dcgan, resnet]}
-  set: {sampler: {lr: 2e-3, betas: [0, 0.99]}}
+  set: {sampler: {lr: 1e-3, betas: [0, 0.99]}}
+- when: {sampler: adam, generator: [dcgan, resnet], few: true}
+  set: {sampler: {lr: 2e-3}}

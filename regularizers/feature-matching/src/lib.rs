@@ -1,5 +1,7 @@
 //! Feature matching.
 
+mod means;
+
 use ganzoo_core::prelude::*;
 
 plugin! {

@@ -3,6 +3,7 @@
 import torch
 from losses import critic_loss, generator_loss, kernels, mmd2, moved, partners, repulsion
 from networks import Network, features, generate
+from recent import frozen_features
 from torch.nn import functional as F
 from torch.nn.functional import relu
 
@@ -25,6 +26,8 @@ class Game:
         self.labels = spec["labels"] or {}
         self.generators, self.critics = self.networks("generator"), self.networks("critic")
         self.real, self.real_classes = packed(self.given("real"), spec["critic"]["pack"]), self.given("real_classes")
+        # Only fakes have a gradient.
+        self.critics[0].views = lambda images: self.given("fake_views" if images.requires_grad else "real_views")
         # Each generator's samples, with their classes.
         self.fakes = [self.fake(chain, net) for chain, net in enumerate(self.generators)]
 
@@ -113,6 +116,13 @@ class Game:
             return mmd2(objective, real, fake)
         other = fake.roll(1, 0)
         return ((real - fake).norm(dim=1) + (real - other).norm(dim=1) - (fake - other).norm(dim=1)).mean()
+
+    def mean_product(self, critic, samples):
+        if critic.spec["type"] == "projected":
+            gaps = frozen_features(critic, samples.permute(0, 3, 1, 2))
+        else:
+            gaps = features(critic, samples) - features(critic, self.real).mean(0)
+        return torch.stack([gaps[i] @ gaps[j] for i in range(len(gaps)) for j in range(i)]).mean()
 
     def path_length(self, term, chain):
         """The term of one generator, and its next moving mean."""
@@ -203,6 +213,8 @@ class Game:
             if term := terms.get("feature-matching"):
                 gap = features(critic, self.real).mean(0) - features(critic, fake[0]).mean(0)
                 loss = loss + term["weight"] * (gap**2).sum()
+            if term := terms.get("mean-matching"):
+                loss = loss + term["weight"] * self.mean_product(critic, fake[0])
             if self.labels.get("conditional"):
                 loss = loss + self.labels["generator_weight"] * self.cross_entropy(critic, *fake)
             return loss

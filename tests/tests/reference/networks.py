@@ -31,6 +31,17 @@ class Network:
     def doubled(self, name, x, size):
         return F.conv_transpose2d(x, self.weight(name).permute(0, 3, 1, 2), None, 2, 1, [side % 2 for side in size])
 
+    def repeated(self, name, x, size):
+        """Each pixel 2 x 2 times, and then a 3 x 3 layer. An odd side gains its last line from the padding."""
+        x = F.pad(F.interpolate(x, scale_factor=2), (0, size[1] % 2, 0, size[0] % 2))
+        return F.conv2d(x, self.weight(name).permute(3, 0, 1, 2).flip(2, 3), None, 1, 1)
+
+    def standardized(self, name, x):
+        mean, variance = torch.zeros(x.shape[1]), torch.ones(x.shape[1])
+        x = F.batch_norm(x, mean, variance, training=True)
+        self.running.setdefault(name, torch.cat([mean, variance]))
+        return x
+
     def norm(self, name, x):
         kind = self.spec["norm"]
         if kind in ("none", "spectral"):
@@ -38,12 +49,7 @@ class Network:
         scale, bias = self.weights[f"{name}.scale"], self.weights[f"{name}.bias"]
         if kind == "conditional-batch":
             scale, bias = scale[self.classes], bias[self.classes]
-        if kind == "layer":
-            x = F.layer_norm(x, x.shape[1:])
-        else:
-            mean, variance = torch.zeros(x.shape[1]), torch.ones(x.shape[1])
-            x = F.batch_norm(x, mean, variance, training=True)
-            self.running.setdefault(name, torch.cat([mean, variance]))
+        x = F.layer_norm(x, x.shape[1:]) if kind == "layer" else self.standardized(name, x)
         positions = (..., None, None) if x.dim() == 4 else ...
         return x * scale[positions] + bias[positions]
 
@@ -80,10 +86,13 @@ def generate(net, inputs, shape):
     *sizes, smallest = halvings(*shape[:2])
     x = net.linear("project", inputs).view(len(inputs), *smallest, -1).permute(0, 3, 1, 2)
     if net.spec["type"] == "dcgan":
-        x = F.relu(net.norm("project.norm", x))
+        x, is_nearest = F.relu(net.norm("project.norm", x)), net.spec["upsampling"] == "nearest"
+        double = net.repeated if is_nearest else net.doubled
         for level in range(len(sizes) - 1, 0, -1):
-            x = F.relu(net.norm(f"up{level}.norm", net.doubled(f"up{level}", x, sizes[level])))
-        x = net.doubled("up0", net.extra_layers(x, F.relu), sizes[0])
+            x = F.relu(net.norm(f"up{level}.norm", double(f"up{level}", x, sizes[level])))
+        x = double("up0", net.extra_layers(x, F.relu), sizes[0])
+        if is_nearest:
+            x = 0.3 * net.conv("output", F.relu(net.norm("up0.norm", x)))
     else:
         for index, size in enumerate(reversed(sizes)):
             x = net.residual(f"block{index}", x, up=lambda x, size=size: F.interpolate(x, size))

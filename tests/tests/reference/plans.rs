@@ -56,6 +56,9 @@ pub fn plans() -> Vec<Plan> {
         let objective = if norm == "batch" { fisher } else { wgan_gp };
         plans.push(plan("mlp", COLOUR, ["mlp", norm, objective], &[]));
         plans.push(plan("chains", COLOUR, ["dcgan", norm, objective], &[SEVERAL]));
+        if norm != "spectral" {
+            plans.push(plan("dcgan", ODD, ["dcgan", norm, objective], &["generator.upsampling=nearest"]));
+        }
         plans.push(plan("resnet", GREY, ["resnet", norm, objective], &[]));
         plans.push(plan("conv-ssl", ODD, ["conv-ssl", norm, objective], &[]));
     }
@@ -114,8 +117,18 @@ fn recent_networks() -> Vec<Plan> {
         plan("stylegan2", GREY, [style, &grouped], &["objective=standard", penalties]),
         plan("stylegan2", ODD, [style, &plain], &["objective=wgan-gp"]),
         plan("stylegan2", COLOUR, [style, &grouped], &["objective=standard", penalties, by_class, SEVERAL]),
-        plan("projected", ODD, [dcgan, &projected("size: 8, norm: batch")], &["objective=hinge"]),
-        plan("projected", GREY, [dcgan, &projected("size: 24, norm: layer")], &[relativistic, penalties, SEVERAL]),
+        plan(
+            "projected",
+            ODD,
+            [dcgan, &projected("size: 8, norm: batch")],
+            &["objective=hinge", "regularizers=[mean-matching]"],
+        ),
+        plan(
+            "projected",
+            GREY,
+            [dcgan, &projected("size: 24, norm: layer, zoom: 0")],
+            &[relativistic, penalties, SEVERAL],
+        ),
     ]
 }
 
@@ -137,9 +150,13 @@ fn further_losses() -> Vec<Plan> {
         plans.push(plan("further objectives", VECTOR, ["mlp", "none", &objective], &[SEVERAL]));
         plans.push(plan("further objectives", COLOUR, ["dcgan", "layer", &objective], &[]));
     }
-    for term in
-        ["feature-matching, weight: 3", "dragan, lambda: 2", "path-length, weight: 3, rate: 0.2", "bcr, lambda: 2"]
-    {
+    for term in [
+        "feature-matching, weight: 3",
+        "mean-matching, weight: 3",
+        "dragan, lambda: 2",
+        "path-length, weight: 3, rate: 0.2",
+        "bcr, lambda: 2",
+    ] {
         let term = format!("regularizers=[{{type: {term}}}]");
         plans.push(plan("further regularizers", GREY, ["dcgan", "layer", "hinge"], &[&term]));
         plans.push(plan("further regularizers", COLOUR, ["mlp", "none", "hinge"], &[&term, SEVERAL]));

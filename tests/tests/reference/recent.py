@@ -161,18 +161,39 @@ def resnet_stages(x, count):
         yield x
 
 
-def projected_critic(net, images, _):
+def zoomed(images, size, zoom, draws):
+    """`draws` are uniform: each image's scale, then its shifts across and down."""
+    scale, across, down = ((draws[0] - 0.5) * 2 * zoom).exp(), draws[1] - 0.5, draws[2] - 0.5
+    rows = [scale, 0 * scale, 2 * across / images.shape[3], 0 * scale, scale, 2 * down / images.shape[2]]
+    grid = F.affine_grid(torch.stack(rows, 1).view(-1, 2, 3), [*images.shape[:2], *size], align_corners=False)
+    return F.grid_sample(images, grid, padding_mode="border", align_corners=False)
+
+
+def projected_stages(net, images):
     shorter = min(images.shape[2:])
     size = [side * max(shorter, net.spec["size"]) // shorter for side in images.shape[2:]]
-    stages = resnet_stages(F.interpolate(images, size, mode="bilinear"), net.spec["stages"])
+    if net.spec["zoom"]:
+        return resnet_stages(zoomed(images, size, net.spec["zoom"], net.views(images)), net.spec["stages"])
+    return resnet_stages(F.interpolate(images, size, mode="bilinear"), net.spec["stages"])
+
+
+def frozen_features(net, images):
+    """Before any real sample has moved the running mean from 0, and the variance from 1."""
+    pooled = [F.avg_pool2d(x, max(min(x.shape[2:]) // 4, 1)).flatten(1) for x in projected_stages(net, images)]
+    return torch.cat([x / math.sqrt(1.001 * x.shape[1] * len(pooled)) for x in pooled], 1)
+
+
+def projected_critic(net, images, _):
     patches = []
-    for head, x in [*((f"stage{index}", x) for index, x in enumerate(stages)), ("pixels", images)]:
+    for head, x in [*((f"stage{i}", x) for i, x in enumerate(projected_stages(net, images))), ("pixels", images)]:
+        if head != "pixels" and net.spec["norm"] == "batch":
+            x = net.standardized(f"{head}.entry", x)
         for name in [f"{head}.conv{index}" for index in range(9) if f"{head}.conv{index}.weight" in net.weights]:
             filters = net.weights[f"{name}.weight"].permute(0, 3, 1, 2)
             filters = filters / torch.linalg.matrix_norm(filters.flatten(1), 2)
-            x = F.conv2d(x, filters, None, 2 if min(x.shape[2:]) >= 8 else 1, 1)
-            x = leaky(x if name == "pixels.conv0" else net.norm(f"{name}.norm", x))
-        patches.append(x.flatten(2).transpose(1, 2))
+            x = F.conv2d(x, filters, net.bias(name), 2 if min(x.shape[2:]) >= 8 else 1, 1)
+            x = leaky(x if head == "pixels" else net.norm(f"{name}.norm", x))
+        patches += [x.flatten(2).transpose(1, 2)] * (net.spec["pixels"] if head == "pixels" else 1)
     return torch.cat(patches, 1)
 
 

@@ -145,6 +145,11 @@ fn update(
             give(&format!("{chain}.{}", slot.name), &layers.normal(&[&[BATCH, 1], &slot.shape[..]].concat()));
         }
     }
+    // The projected critic's zooms and shifts. On its own turn, both batches share a pass.
+    let (layers, count) = (streams().layers, if turn == Turn::Critic { 2 * BATCH } else { BATCH });
+    let views = Tensor::stack(&[(); 3].map(|()| layers.uniform(&[count])), 0);
+    give("real_views", &views.narrow(1, 0, BATCH));
+    give("fake_views", &views.narrow(1, count - BATCH, BATCH));
     let inputs = || Inputs {
         real: real.clone(),
         labelled: gan.spec.labels.as_ref().map(|_| labelled.clone()).filter(|_| turn == Turn::Critic),

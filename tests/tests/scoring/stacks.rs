@@ -36,7 +36,7 @@ fn with_digits() -> Sandbox {
 #[test]
 fn real_stacks_score_as_a_uniform_draw_of_their_size_does() {
     let sandbox = with_digits();
-    sandbox.run("train spec.yaml --out run --set data.count=60000").ok();
+    sandbox.run("train spec.yaml --out run --set data.count=60000 --set data.size=16").ok();
     let summary = sandbox.json("run/summary.json");
     assert_eq!(summary["protocol"]["samples"], 26_000);
     let (floor, count) = (&summary["floor"]["scores"], summary["floor"]["samples"].as_f64().unwrap());

@@ -1,6 +1,7 @@
 //! R3GAN, StyleGAN2 and the projected critic, beyond their agreement with PyTorch.
 
 use ganzoo_core::data::Shape;
+use ganzoo_core::game::Turn;
 use ganzoo_core::tch::Kind;
 use ganzoo_engine::spec::Draft;
 use ganzoo_engine::train::{CriticModel, Ensemble, GeneratorModel};
@@ -93,6 +94,20 @@ fn frozen_weights_are_in_no_checkpoint_and_only_training_needs_them() {
     );
     offline("sample run --out grid.png").ok();
     offline("export run --out generator.pt").ok();
+}
+
+#[test]
+fn frozen_features_are_standardised_by_the_real_samples_alone() {
+    let critic = "critic={type: projected, width: 4, size: 8, stages: 2, zoom: 0}";
+    let mut run = trainer(&images([8, 16, 16, 3], 2), &["generator={type: dcgan, width: 4}", critic, "augment=[]", "train.batch=8"]);
+    learn(&mut run, 120);
+    let [real, fake] = run.gan.play(Turn::Critic, run.inputs(Turn::Critic), run.streams(), false, |game| {
+        [game.real_output(), game.fake_output()].map(|output| output.frozen.clone().unwrap())
+    });
+    let [real_gap, fake_gap] = [&real, &fake].map(|features| features.mean().squared_norm().to_number());
+    assert!(real_gap < 0.2 && fake_gap > 3.0 * real_gap, "{real_gap} and {fake_gap}");
+    // Channels that noise never excites add nothing.
+    assert!((0.3..1.2).contains(&real.squared_norm().to_number()));
 }
 
 #[test]
