@@ -18,7 +18,7 @@ choices! {
         /// By a transposed 4 × 4 convolution, as in the paper.
         Transposed,
         /// By repeating each pixel before a 3 × 3 convolution (Odena and others, 2016), which leaves no checkerboard.
-        /// The last doubling gives half of `width` channels, and one more 3 × 3 layer makes the image.
+        /// The last doubling gives half of `width` channels, and one more 3 × 3 layer, with a bias, makes the image.
         Nearest,
     }
 }

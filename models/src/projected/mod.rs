@@ -20,10 +20,10 @@ const FEWEST_LAYERS: usize = 2;
 plugin! {
     /// The critic of Projected GAN (Sauer and others, 2021): small heads that judge the features of a frozen ResNet-18.
     ///
-    /// Each stage of the ResNet has a head, and so do the pixels. Theirs has no norm, so it sees the colours that the rest miss. A head's spectrally normalised layers halve its map until
-    /// the shorter side is under 8, and every position that is left has a score. A loss is the mean over those patches.
-    /// Gradient penalties and label heads see the mean of the patches. `mean-matching` sees the stages' own maps, averaged
-    /// down to about 4 × 4 and scaled by each channel's spread over real samples.
+    /// Each stage of the ResNet has a head, and so do the pixels. The pixels' head has no norm, so it sees the colours that the
+    /// others miss. A head's spectrally normalised layers halve its map until the shorter side is under 8, and every position that
+    /// is left has a score. A loss is the mean over those patches. Gradient penalties and label heads see the mean of the patches.
+    /// `mean-matching` sees the stages' own maps, averaged down to about 4 × 4 and scaled by each channel's spread over real samples.
     ///
     /// The ImageNet weights, 47 MB, are downloaded once from `timm/resnet18.a1_in1k` on Hugging Face. They are in no checkpoint,
     /// and sampling does not need them. Scores on an ImageNet classifier, such as `inception`, flatter this critic.

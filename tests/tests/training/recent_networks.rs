@@ -99,7 +99,10 @@ fn frozen_weights_are_in_no_checkpoint_and_only_training_needs_them() {
 #[test]
 fn frozen_features_are_standardised_by_the_real_samples_alone() {
     let critic = "critic={type: projected, width: 4, size: 8, stages: 2, zoom: 0}";
-    let mut run = trainer(&images([8, 16, 16, 3], 2), &["generator={type: dcgan, width: 4}", critic, "augment=[]", "train.batch=8"]);
+    let mut run = trainer(
+        &images([8, 16, 16, 3], 2),
+        &["generator={type: dcgan, width: 4}", critic, "augment=[]", "train.batch=8"],
+    );
     learn(&mut run, 120);
     let [real, fake] = run.gan.play(Turn::Critic, run.inputs(Turn::Critic), run.streams(), false, |game| {
         [game.real_output(), game.fake_output()].map(|output| output.frozen.clone().unwrap())
