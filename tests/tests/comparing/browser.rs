@@ -35,7 +35,7 @@ fn every_seed_of_many_images_has_its_frames_at_full_size() {
     let variants = ["a", "b", "c", "d", "e", "f"].map(|name| (name, &[1.0, 2.0, 3.0, 4.0, 5.0][..]));
     let sandbox = scored("fid", &variants, |_, _| {});
     let noise: Vec<u8> = (0..338 * 338 * 3_u64).map(|at| (at.wrapping_pow(7) >> 32) as u8).collect();
-    sandbox.write("noise.png", pictures::grid(&noise, [1, 338, 338, 3], 1).unwrap());
+    sandbox.write("noise.png", pictures::Grid::new(&noise, [1, 338, 338, 3], 1).unwrap().png().unwrap());
     for (variant, seed, step) in (0..6 * 5 * 5).map(|at| (at / 25, at / 5 % 5, 2 + at % 5 * 2)) {
         let folder = sandbox.path(&format!("runs/{variant}/seed-{seed}/samples"));
         fs::create_dir_all(&folder).unwrap();

@@ -141,7 +141,7 @@ fn a_report_of_hundreds_of_runs_stays_small() {
     let variants: Vec<(&str, &[f64])> = names.iter().map(|name| (name.as_str(), &[1.0, 2.0, 3.0][..])).collect();
     let sandbox = scored("fid", &variants, |_, _| {});
     let noise: Vec<u8> = (0..40_000_u64).map(|at| (at.wrapping_pow(7) >> 32) as u8).collect();
-    sandbox.write("noise.png", pictures::grid(&noise, [1, 200, 200, 1], 1).unwrap());
+    sandbox.write("noise.png", pictures::Grid::new(&noise, [1, 200, 200, 1], 1).unwrap().png().unwrap());
     for folder in sample_folders(100, 3) {
         std::fs::create_dir(sandbox.path(&folder)).unwrap();
         for step in 1..=10 {
