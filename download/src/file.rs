@@ -1,7 +1,7 @@
 //! Fetching files whose checksums are known.
 
 use std::fs::{self, File};
-use std::io::{self, BufReader, Read, Seek, Write};
+use std::io::{self, BufReader, Read, Seek};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::thread;
@@ -47,10 +47,10 @@ impl Checksum<'_> {
     }
 }
 
-fn digest<D: Digest + Write>(content: impl Read) -> io::Result<String> {
-    let mut hasher = D::new();
-    io::copy(&mut content.take(MOST_BYTES), &mut hasher)?;
-    Ok(hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect())
+fn digest<D: Digest>(content: impl Read) -> io::Result<String> {
+    let mut hashed = digest_io::HashReader::<D, _>::new(content.take(MOST_BYTES));
+    io::copy(&mut hashed, &mut io::sink())?;
+    Ok(hashed.finalize().iter().map(|byte| format!("{byte:02x}")).collect())
 }
 
 /// Downloads `url` to `destination`, which appears only once it is whole and has this checksum.
