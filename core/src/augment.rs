@@ -53,7 +53,7 @@ pub fn offsets(images: &Tensor, axis: usize, bound: i64, random: &RandomSource) 
         - random.indices(size[0], bound).view([-1, 1, 1, 1])
 }
 
-/// Reads `[N, H, W, C]` images at `[N, H, W, 2]` places, whose x and y run from −1 at the first pixel to 1 at the last.
+/// Reads `[N, H, W, C]` images at `[N, _, _, 2]` places, whose x and y run from −1 at the first pixel to 1 at the last.
 ///
 /// Pixels are interpolated bilinearly, and the edge is repeated. Penalties can differentiate it twice.
 pub fn resample(images: &Tensor, places: &Tensor) -> Tensor {
@@ -67,14 +67,14 @@ fn interpolate(maps: &Tensor, places: &Tensor) -> Tensor {
 
 /// libtorch's own has no second derivative. It is linear, so that of its transpose is itself.
 fn gather(maps: &Tensor, places: &Tensor) -> Tensor {
-    let kept = places.shallow_clone();
-    with_derivative([maps], || interpolate(maps, places), move |_, gradient, _| [Some(spread(gradient, &kept))])
+    let (kept, size) = (places.shallow_clone(), maps.size());
+    with_derivative([maps], || interpolate(maps, places), move |_, gradient, _| [Some(spread(gradient, &kept, &size))])
 }
 
-/// The transpose of [`gather`].
-fn spread(maps: &Tensor, places: &Tensor) -> Tensor {
+/// The transpose of [`gather`] from maps of `size`.
+fn spread(maps: &Tensor, places: &Tensor, size: &[i64]) -> Tensor {
     let transpose = || {
-        let blank = maps.zeros_like().set_requires_grad(true);
+        let blank = Tensor::zeros(size, (maps.kind(), maps.device())).set_requires_grad(true);
         let product = (interpolate(&blank, places) * maps.detach()).sum(None);
         Tensor::run_backward(&[product], &[blank], false, false).remove(0)
     };

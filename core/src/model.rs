@@ -37,12 +37,8 @@ pub trait Critic {
     /// The number of features.
     fn width(&self) -> i64;
 
-    /// Whether it has a frozen network, whose features [`Critic::with_frozen_features`] gives.
-    fn has_frozen_features(&self) -> bool {
-        false
-    }
-
     /// [`Critic::features`], and then any `[N, _]` features of a frozen network, less their running mean over real samples.
+    /// It takes the place of that method if a regularizer [asks](crate::objective::RegularizerSpec::reads_frozen_features).
     fn with_frozen_features(&self, pass: &Pass, samples: &Tensor) -> (Tensor, Option<Tensor>) {
         (self.features(pass, samples), None)
     }

@@ -128,6 +128,11 @@ pub trait RegularizerSpec {
         false
     }
 
+    /// Whether it reads [`Output::frozen`](crate::game::Output::frozen), which is otherwise not worked out.
+    fn reads_frozen_features(&self) -> bool {
+        false
+    }
+
     /// What it asks of the rest of the spec.
     fn needs(&self) -> Needs {
         Needs::default()

@@ -9,8 +9,7 @@ use ganzoo_core::random::stream;
 use ganzoo_core::spec::FilePath;
 use ganzoo_core::tch::{Device, Kind};
 
-use crate::idx;
-use crate::images::Fit;
+use crate::idx::IdxSpec;
 use crate::published::MnistSpec;
 
 const DIGITS: i64 = 10;
@@ -44,7 +43,7 @@ plugin! {
 impl DataSpec for StackedMnistSpec {
     fn load(&self) -> Result<Dataset> {
         let digits = match &self.path {
-            Some(folder) => Fit::square(self.size).apply(idx::read(folder, Vec::new())?)?,
+            Some(path) => IdxSpec { path: path.clone(), size: self.size }.load()?,
             None => MnistSpec { mirror: self.mirror.clone(), size: self.size }.load()?,
         };
         ensure!(

@@ -1,5 +1,7 @@
 //! A critic plugin, with the layers that turn its features into a score and class logits.
 
+use std::cell::OnceCell;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use anyhow::{Result, ensure};
@@ -7,16 +9,24 @@ use ganzoo_core::augment::Augmentation;
 use ganzoo_core::data::{Dataset, Shape};
 use ganzoo_core::game::{Output, Samples, Scorer, Turn, Value};
 use ganzoo_core::model::Critic;
-use ganzoo_core::nn::{Init, Layout, Linear, Mode, Network, NormKind};
+use ganzoo_core::nn::{Init, Layout, Linear, Mode, Network, NormKind, Pass};
 use ganzoo_core::registry::{Plugin, tagged};
 use tch::{Device, Kind, Tensor};
 
 use crate::spec::Spec;
 
-/// The places of the results of [`CriticModel::run`].
-const FEATURES: usize = 0;
-const VECTOR: usize = 1;
-pub(super) const LOGITS: usize = 2;
+/// What a pass of the critic gives for each sample. If it scores patches, the first three are means over them.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Reading {
+    Features,
+    /// The last layer's output.
+    Vector,
+    Logits,
+    PatchScores,
+    FrozenFeatures,
+}
+
+type Readings = BTreeMap<Reading, Tensor>;
 
 /// The critic's architecture, apart from any weights.
 pub struct CriticModel {
@@ -25,6 +35,7 @@ pub struct CriticModel {
     classifier: Option<(Plugin<dyn tagged::Head>, Linear)>,
     /// How many samples are one input.
     pack: i64,
+    reads_frozen_features: bool,
     /// Its tensors.
     pub layout: Rc<Layout>,
     /// Where the last layer's weights start.
@@ -55,7 +66,8 @@ impl CriticModel {
             "it uses a batch's statistics, as batch norm does, and needs a `train.batch` of {least} or more"
         );
         super::check_size(&layout, spec.chains.critic)?;
-        Ok(Self { model, last_layer, classifier, pack, layout: layout.into(), head_offset })
+        let reads_frozen_features = spec.regularizers.iter().any(|it| it.reads_frozen_features());
+        Ok(Self { model, last_layer, classifier, pack, reads_frozen_features, layout: layout.into(), head_offset })
     }
 
     /// Downloads the frozen weights of the critic of `spec`, so that a run that cannot have them never starts.
@@ -73,25 +85,34 @@ impl CriticModel {
         if self.pack == 1 { samples } else { samples.map(|tensor| pack(tensor, 3, self.pack)) }
     }
 
-    /// From `[1 or chains, N, ...]` to features, the last layer's output and, with labels, logits, each `[chains, N, _]`.
-    ///
-    /// If the critic scores patches, those are the means over the patches, and each patch's score comes next. Any frozen
-    /// features come last.
-    pub(super) fn run(&self, network: &Network, mode: Mode, inputs: &Tensor) -> Vec<Tensor> {
-        network.run(mode, inputs, None, |pass, inputs| {
-            let (mut features, frozen) = self.model.with_frozen_features(pass, inputs);
-            let mut exact = *pass;
-            exact.mode.precision = Kind::Float;
-            let mut patch_scores = None;
-            if features.dim() == 3 && !self.layout.stackable {
-                let outputs = self.last_layer.forward(&exact, &features.flatten(0, 1));
-                patch_scores = Some(outputs.mean_dim(1, false, None).view([-1, features.size()[1]]));
-                features = features.mean_dim(1, false, None);
-            }
-            let layers = std::iter::once(&self.last_layer).chain(self.classifier.iter().map(|(_, layer)| layer));
-            let outputs: Vec<Tensor> = layers.map(|layer| layer.forward(&exact, &features)).collect();
-            std::iter::once(features).chain(outputs).chain(patch_scores).chain(frozen).collect()
-        })
+    /// From `[1 or chains, N, ...]` to the readings that this critic has, each `[chains, N, _]`.
+    pub(super) fn run(&self, network: &Network, mode: Mode, inputs: &Tensor) -> Readings {
+        let names = OnceCell::new();
+        let tensors = network.run(mode, inputs, None, |pass, inputs| {
+            let readings = self.read(pass, inputs);
+            names.get_or_init(|| Vec::from_iter(readings.keys().copied()));
+            readings.into_values().collect()
+        });
+        names.into_inner().into_iter().flatten().zip(tensors).collect()
+    }
+
+    fn read(&self, pass: &Pass, inputs: &Tensor) -> Readings {
+        let (mut features, frozen) = match self.reads_frozen_features {
+            true => self.model.with_frozen_features(pass, inputs),
+            false => (self.model.features(pass, inputs), None),
+        };
+        let mut readings = Readings::from_iter(frozen.map(|frozen| (Reading::FrozenFeatures, frozen)));
+        let mut exact = *pass;
+        exact.mode.precision = Kind::Float;
+        if features.dim() == 3 && !self.layout.stackable {
+            let outputs = self.last_layer.forward(&exact, &features.flatten(0, 1));
+            readings.insert(Reading::PatchScores, outputs.mean_dim(1, false, None).view([-1, features.size()[1]]));
+            features = features.mean_dim(1, false, None);
+        }
+        readings.insert(Reading::Vector, self.last_layer.forward(&exact, &features));
+        readings.extend(self.classifier.iter().map(|(_, layer)| (Reading::Logits, layer.forward(&exact, &features))));
+        readings.insert(Reading::Features, features);
+        readings
     }
 
     /// Changes whenever a field of the plugin does.
@@ -99,11 +120,9 @@ impl CriticModel {
         ganzoo_torch::digest_of_fields(&*self.model)
     }
 
-    /// `results` are those of [`CriticModel::run`] for `samples`, with the four axes of a game.
-    fn output(&self, samples: &Samples, mut results: Vec<Tensor>, turn: Turn) -> Output {
-        let frozen = results.pop_if(|_| self.model.has_frozen_features()).map(Samples::new);
-        let (vector, mut rest) = (&results[VECTOR], results[LOGITS..].iter());
-        let logits = self.classifier.as_ref().and_then(|_| rest.next()).map(Tensor::shallow_clone);
+    /// `readings` are those of `samples`, with the four axes of a game.
+    fn output(&self, samples: &Samples, mut readings: Readings, turn: Turn) -> Output {
+        let (vector, logits) = (readings[&Reading::Vector].shallow_clone(), readings.remove(&Reading::Logits));
         let linear =
             Value::new(if vector.size()[4] == 1 { vector.squeeze_dim(4) } else { vector.mean_dim(4, false, None) });
         let scored = |linear: &Value| match (&self.classifier, &logits) {
@@ -111,14 +130,16 @@ impl CriticModel {
             _ => linear.clone(),
         };
         let free_axis = if turn == Turn::Critic { 1 } else { 2 };
-        let patches = rest.next().map(|scores| Value::new(scores.transpose(free_axis, 4).squeeze_dim(4)));
+        let patches =
+            readings.get(&Reading::PatchScores).map(|scores| Value::new(scores.transpose(free_axis, 4).squeeze_dim(4)));
         let constrained = match &self.classifier {
             Some((head, _)) if head.constrains_linear_output() => Some(linear.clone()),
             _ => patches.as_ref().map(|_| scored(&linear)),
         };
         let score = scored(patches.as_ref().unwrap_or(&linear));
-        let [features, vector] = [FEATURES, VECTOR].map(|place| Samples::new(results[place].shallow_clone()));
-        Output { score, constrained, features, frozen, vector, logits }
+        let features = Samples::new(readings[&Reading::Features].shallow_clone());
+        let frozen = readings.remove(&Reading::FrozenFeatures).map(Samples::new);
+        Output { score, constrained, features, frozen, vector: Samples::new(vector), logits }
     }
 }
 
@@ -173,7 +194,7 @@ impl Scorer for CriticPass<'_> {
             true => flat.iter().flat_map(|set| set.split(size, 1)).collect(),
             false => vec![concatenate(&flat)],
         };
-        let passes: Vec<Vec<Tensor>> = (batches.iter().enumerate())
+        let passes: Vec<Readings> = (batches.iter().enumerate())
             .map(|(index, batch)| {
                 let mode = Mode {
                     tracking: self.mode.tracking.filter(|_| real && index == 0),
@@ -184,13 +205,13 @@ impl Scorer for CriticPass<'_> {
             })
             .collect();
         let counts: Vec<i64> = flat.iter().map(|set| set.size()[1]).collect();
-        let by_set = |place: usize| {
-            let whole = concatenate(&passes.iter().map(|pass| pass[place].shallow_clone()).collect::<Vec<_>>());
-            if sets.len() == 1 { vec![whole] } else { whole.split_with_sizes(&counts, 1) }
+        let by_set = |name: &Reading| {
+            let whole = concatenate(&passes.iter().map(|pass| pass[name].shallow_clone()).collect::<Vec<_>>());
+            (*name, if sets.len() == 1 { vec![whole] } else { whole.split_with_sizes(&counts, 1) })
         };
-        let results: Vec<Vec<Tensor>> = (0..passes[0].len()).map(by_set).collect();
+        let readings: Vec<(Reading, Vec<Tensor>)> = passes[0].keys().map(by_set).collect();
         let output = |(index, set): (usize, &&Samples)| {
-            let own = results.iter().map(|result| result[index].unflatten(1, &set.axes()[1..]));
+            let own = readings.iter().map(|(name, parts)| (*name, parts[index].unflatten(1, &set.axes()[1..])));
             self.model.output(set, own.collect(), self.turn)
         };
         sets.iter().enumerate().map(output).collect()

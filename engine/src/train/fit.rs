@@ -6,6 +6,7 @@ use ganzoo_core::game::{Game, Samples, Turn};
 use ganzoo_core::nn::Mode;
 use ganzoo_core::objective::Estimate;
 use ganzoo_core::units::numbers;
+use ganzoo_records::statistics::chance_above;
 use tch::Tensor;
 
 use super::{Inputs, Trainer};
@@ -56,12 +57,4 @@ impl Trainer {
         let game = Game::new(&critics, Turn::Critic, real, fake, &self.streams.penalty);
         gan.losses.objective.distance(&game).map(|estimate| estimate.parts())
     }
-}
-
-/// The chance that one of `a` is above one of `b`, with a tie as half.
-fn chance_above(a: &[f64], b: &[f64]) -> f64 {
-    let mut b = b.to_vec();
-    b.sort_by(f64::total_cmp);
-    let doubled_wins = |score: &f64| b.partition_point(|it| it < score) + b.partition_point(|it| it <= score);
-    a.iter().map(doubled_wins).sum::<usize>() as f64 / (2 * a.len() * b.len()) as f64
 }

@@ -121,30 +121,35 @@ impl CriticSpec for ProjectedSpec {
     }
 }
 
-impl Critic for Projected {
-    fn features(&self, pass: &Pass, images: &Tensor) -> Tensor {
-        self.with_frozen_features(pass, images).0
-    }
-
-    fn has_frozen_features(&self) -> bool {
-        true
-    }
-
-    fn with_frozen_features(&self, pass: &Pass, images: &Tensor) -> (Tensor, Option<Tensor>) {
+impl Projected {
+    /// The frozen network's maps after each stage.
+    fn taps(&self, pass: &Pass, images: &Tensor) -> Vec<Tensor> {
         let backbone = Backbone::load(self.stages.len(), images.device()).expect("it is loaded before the first pass");
         let each =
             images.split(self.colours, 3).into_iter().map(|images| backbone.taps(pass, &self.view.of(pass, &images)));
         let joined = |taps: Vec<Tensor>, more: Vec<Tensor>| {
             taps.into_iter().zip(more).map(|(tap, more)| Tensor::cat(&[tap, more], 1)).collect()
         };
-        let taps = each.reduce(joined).expect("an image has a channel");
-        let read = |((head, real), maps): (&(Head, Statistics), Tensor)| {
-            (real.standardize(pass, &maps), head.forward(pass, maps))
-        };
-        let (frozen, mut patches): (Vec<_>, Vec<_>) = self.stages.iter().zip(taps).map(read).unzip();
-        patches
-            .extend(self.pixels.iter().map(|(head, times)| head.forward(pass, to_maps(images)).repeat([1, *times, 1])));
-        (Tensor::cat(&patches, 1), Some(Tensor::cat(&frozen, 1) / (frozen.len() as f64).sqrt()))
+        each.reduce(joined).expect("an image has a channel")
+    }
+
+    fn patches(&self, pass: &Pass, images: &Tensor, taps: Vec<Tensor>) -> Tensor {
+        let stages = self.stages.iter().zip(taps).map(|((head, _), maps)| head.forward(pass, maps));
+        let pixels = self.pixels.iter().map(|(head, times)| head.forward(pass, to_maps(images)).repeat([1, *times, 1]));
+        Tensor::cat(&stages.chain(pixels).collect::<Vec<_>>(), 1)
+    }
+}
+
+impl Critic for Projected {
+    fn features(&self, pass: &Pass, images: &Tensor) -> Tensor {
+        self.patches(pass, images, self.taps(pass, images))
+    }
+
+    fn with_frozen_features(&self, pass: &Pass, images: &Tensor) -> (Tensor, Option<Tensor>) {
+        let taps = self.taps(pass, images);
+        let frozen: Vec<_> =
+            self.stages.iter().zip(&taps).map(|((_, real), maps)| real.standardize(pass, maps)).collect();
+        (self.patches(pass, images, taps), Some(Tensor::cat(&frozen, 1) / (frozen.len() as f64).sqrt()))
     }
 
     fn width(&self) -> i64 {

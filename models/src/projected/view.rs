@@ -1,5 +1,6 @@
 //! What the frozen network is shown of an image.
 
+use ganzoo_core::augment::resample;
 use ganzoo_core::nn::Pass;
 use ganzoo_core::prelude::*;
 use ganzoo_core::tch::Kind;
@@ -19,26 +20,17 @@ impl View {
         if random.is_none() && images.size()[1..3] == self.size {
             return images.shallow_clone();
         }
+        let (count, floats) = (images.size()[0], (Kind::Float, images.device()));
         let draw = || match random {
-            Some(random) => random.uniform(&[images.size()[0], 1]) - 0.5,
-            None => Tensor::zeros([1, 1], (Kind::Float, images.device())),
+            Some(random) => random.uniform(&[count, 1]) - 0.5,
+            None => Tensor::zeros([count, 1], floats),
         };
         let scale = (draw() * (2.0 * self.zoom)).exp();
-        [2, 1].into_iter().fold(images.shallow_clone(), |images, axis| {
+        let [x, y] = [2, 1].map(|axis| {
             let (side, size) = (images.size()[axis] as f64, self.size[axis - 1]);
-            let from_centre = Tensor::arange(size, (Kind::Float, images.device())) - (size - 1) as f64 / 2.0;
-            let places = from_centre * (side / size as f64) * &scale + draw() + (side - 1.0) / 2.0;
-            interpolate(&images, axis, &places.clamp(0.0, side - 1.0))
-        })
+            let from_centre = Tensor::arange(size, floats) - (size - 1) as f64 / 2.0;
+            (from_centre * (side / size as f64) * &scale + draw()) * (2.0 / (side - 1.0))
+        });
+        resample(images, &Tensor::stack(&Tensor::broadcast_tensors(&[x.unsqueeze(1), y.unsqueeze(2)]), 3))
     }
-}
-
-/// Reads images along one axis at `[N or 1, size]` places, in pixels.
-fn interpolate(images: &Tensor, axis: usize, places: &Tensor) -> Tensor {
-    let (mut shape, mut along) = (images.size(), [-1, 1, 1, 1]);
-    [shape[axis], along[axis]] = [places.size()[1]; 2];
-    let places = places.view(along);
-    let [below, above] = [places.floor(), places.ceil()]
-        .map(|rounded| images.gather(axis as i64, &rounded.to_kind(Kind::Int64).expand(&shape, false), false));
-    below.lerp_tensor(&above, &places.frac())
 }

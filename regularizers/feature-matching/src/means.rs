@@ -29,6 +29,10 @@ impl RegularizerSpec for MeanMatching {
     fn turns(&self) -> &[Turn] {
         &[Turn::Generator]
     }
+
+    fn reads_frozen_features(&self) -> bool {
+        true
+    }
 }
 
 impl Regularizer for MeanMatching {

@@ -84,24 +84,6 @@ fn a_latent_gives_the_same_image_at_batch_1_and_at_batch_64() {
 }
 
 #[test]
-fn the_newest_samples_are_kept_within_the_memory_bound() {
-    let sampler = "sampler={type: sghmc, burn_in: 2, keep_every: 2, keep: 1000, schedule: constant}";
-    // Two chains of 42,003 weights take a third of a MiB.
-    let mut run = trainer(&vectors(), &[sampler, "generator.hidden=[6000]", "chains={generator: 2, kept_mib: 1}"]);
-    let history: Vec<Tensor> = (0..13)
-        .map(|_| {
-            run.step();
-            run.gan.generators.network.weights.copy()
-        })
-        .collect();
-    let state = run.gan.state.tensors();
-    let kept = state.iter().filter(|(name, _)| name.starts_with("generator.kept."));
-    assert!(kept.map(|(_, tensor)| tensor.numel() * 4).sum::<usize>() <= 1 << 20);
-    let newest = [8, 10, 12].map(|step| &history[step - 1]);
-    assert!(run.gan.generators.members().network.weights.equal(&Tensor::cat(&newest, 0)));
-}
-
-#[test]
 fn power_iteration_finds_the_spectral_norm() {
     let mut run =
         trainer(&vectors(), &["critic.norm=spectral", "objective=hinge", "critic_sampler={type: sgd, lr: 0}"]);

@@ -101,7 +101,13 @@ fn frozen_features_are_standardised_by_the_real_samples_alone() {
     let critic = "critic={type: projected, width: 4, size: 8, stages: 2, zoom: 0}";
     let mut run = trainer(
         &images([8, 16, 16, 3], 2),
-        &["generator={type: dcgan, width: 4}", critic, "augment=[]", "train.batch=8"],
+        &[
+            "generator={type: dcgan, width: 4}",
+            critic,
+            "regularizers=[{type: mean-matching, weight: 0}]",
+            "augment=[]",
+            "train.batch=8",
+        ],
     );
     learn(&mut run, 120);
     let [real, fake] = run.gan.play(Turn::Critic, run.inputs(Turn::Critic), run.streams(), false, |game| {
