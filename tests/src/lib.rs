@@ -19,7 +19,10 @@ pub fn root() -> &'static Path {
 /// The binary that cargo built beside this test.
 pub fn binary() -> PathBuf {
     let test = env::current_exe().expect("a test knows its own path");
-    test.ancestors().nth(2).expect("a test lies in the target folder").join("ganzoo")
+    test.ancestors()
+        .find(|it| it.ends_with("build"))
+        .expect("a test lies in cargo's build folder")
+        .with_file_name("ganzoo")
 }
 
 /// The Python that has PyTorch.
