@@ -6,6 +6,7 @@ import sys
 import tempfile
 from dataclasses import asdict, replace
 from fnmatch import fnmatch
+from importlib import import_module
 from itertools import pairwise
 from pathlib import Path
 from statistics import median
@@ -34,7 +35,11 @@ def time_ganzoo(shop: Workshop, row: Row, data: Path, laps: int) -> dict[str, An
 
 def time_rival(worker: str, row: Row, data: Path, laps: int, **options: bool) -> dict[str, Any]:
     job = {"workload": asdict(row.workload), "data": str(data), "steps": row.steps, "compares": row.compares}
-    cost = execute([sys.executable, HERE / worker, json.dumps(job | {"laps": laps} | options)])
+    job |= {"laps": laps} | options
+    if row.workload.device != "cpu":
+        # The host's memory says little there, and starting PyTorch for each row would take most of the time.
+        return dict(import_module(Path(worker).stem).measure(**job))
+    cost = execute([sys.executable, HERE / worker, json.dumps(job)])
     return dict(json.loads(cost.output), peak=cost.peak_mib)
 
 
@@ -65,7 +70,7 @@ def measure(shop: Workshop, row: Row, laps: int) -> None:
         f"{tuned / ours:.2f}",
         "".join(f"{time / ours:.2f}" for time in jax),
         row.goal,
-        " / ".join(f"{result['peak']:.0f}" for result in results),
+        " / ".join(f"{result['peak']:.0f}" for result in results if load.device == "cpu"),
     )
 
 
