@@ -13,6 +13,31 @@ pub enum Part {
     Head,
 }
 
+/// The strength of a weight decay.
+#[derive(Clone, Debug)]
+pub enum Strength {
+    /// The same throughout a run.
+    Fixed(f64),
+    /// One that follows the clock, as [`Setup::ramped`](crate::objective::Setup::ramped) gives it.
+    Ramped(Value),
+}
+
+impl From<f64> for Strength {
+    fn from(strength: f64) -> Self {
+        Self::Fixed(strength)
+    }
+}
+
+impl Strength {
+    /// `tensor`, multiplied by it.
+    pub fn times(&self, tensor: &Tensor) -> Tensor {
+        match self {
+            Self::Fixed(strength) => tensor * *strength,
+            Self::Ramped(strength) => tensor * strength.tensor().squeeze(),
+        }
+    }
+}
+
 /// Named terms to minimise, numbers to log, and variables to set afterwards. Each is averaged over the batch.
 #[derive(Debug, Default)]
 pub struct Loss {
@@ -21,7 +46,7 @@ pub struct Loss {
     /// What is logged beside the terms.
     pub logs: Vec<(&'static str, Value)>,
     /// Weight decay, which is added to the gradient.
-    pub decays: Vec<(Part, f64)>,
+    pub decays: Vec<(Part, Strength)>,
     assignments: Vec<(Value, Value)>,
 }
 
@@ -49,8 +74,8 @@ impl Loss {
     }
 
     /// Adds `strength × weight` to the gradient of a part of the critic.
-    pub fn decay(mut self, part: Part, strength: f64) -> Self {
-        self.decays.push((part, strength));
+    pub fn decay(mut self, part: Part, strength: impl Into<Strength>) -> Self {
+        self.decays.push((part, strength.into()));
         self
     }
 

@@ -22,7 +22,7 @@ use std::cell::OnceCell;
 use std::fmt;
 
 use ganzoo_torch::RandomSource;
-pub use loss::{Loss, Part};
+pub use loss::{Loss, Part, Strength};
 pub use samples::{Samples, one_hot};
 pub use scorer::{Output, Scorer};
 use tch::Tensor;

@@ -177,10 +177,10 @@ impl Gan {
         let gradient = self.player(turn).network.gradient(&total, false);
 
         let _guard = tch::no_grad_guard();
-        for &(part, strength) in loss.decays.iter().filter(|_| turn == Turn::Critic) {
+        for (part, strength) in loss.decays.iter().filter(|_| turn == Turn::Critic) {
             let (weights, split) = (&self.critics.network.weights, self.critic_model.head_offset);
-            let (start, end) = if part == Part::Features { (0, split) } else { (split, i64::MAX) };
-            let _ = gradient.slice(1, start, end, 1).g_add_(&(weights.slice(1, start, end, 1) * strength));
+            let (start, end) = if *part == Part::Features { (0, split) } else { (split, i64::MAX) };
+            let _ = gradient.slice(1, start, end, 1).g_add_(&strength.times(&weights.slice(1, start, end, 1)));
         }
         (gradient, loss)
     }
