@@ -35,6 +35,10 @@ pub fn train(job: Job) -> Result<()> {
         Status::Ok => {
             println!("{} steps in {:.1} s", summary.step, summary.seconds);
             scores(&summary).iter().for_each(|score| println!("{score}"));
+            for found in &summary.convergence {
+                let (r_hat, size) = (found.median_r_hat, found.median_effective_size);
+                println!("{}: R̂ {r_hat:.2}, effective sample size {size:.0} ({})", found.of, found.reading());
+            }
             summary.flags.iter().for_each(|flag| println!("warning: {}", flag.explanation()));
             summary.unscored.iter().for_each(|reason| println!("{reason}"));
             println!("report: {}", job.folder.path().join("report.html").display());

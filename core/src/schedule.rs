@@ -97,9 +97,13 @@ impl Schedule {
         self.r#type != Curve::Cyclical || self.phase(step) >= self.explore
     }
 
+    /// The length of its cycles, if it has any.
+    pub fn cycle(&self) -> Option<u64> {
+        (self.r#type == Curve::Cyclical).then(|| self.period.get().max(1))
+    }
+
     fn phase(&self, step: u64) -> f64 {
-        let period = self.period.get().max(1);
-        (step % period) as f64 / period as f64
+        self.cycle().map_or(0.0, |period| (step % period) as f64 / period as f64)
     }
 }
 

@@ -1,9 +1,13 @@
+use ganzoo_core::data::Modes;
+use ganzoo_core::plane::Plane;
 use ganzoo_core::units::numbers;
 
 use crate::prelude::*;
 
 /// The part of its true share that a mode needs to count in `fair_modes`.
 const FAIR: f64 = 0.2;
+/// The samples that a mode needs on each side to count in `mode_spread`.
+const FEWEST: i64 = 5;
 
 plugin! {
     /// How well the samples cover a mixture whose modes are known.
@@ -16,8 +20,11 @@ plugin! {
     /// - `fair_modes`: how many have such samples to a fifth of their true share.
     /// - `reverse_kl`: `Σ q ln(q / p)`, for the modes' shares `q` of those samples and their true shares `p`. With no
     ///   such sample it takes its largest value, `−ln(min p)`.
+    /// - `mode_spread`: the deviation of those samples within a mode over that of real ones, in the direction where that
+    ///   ratio is least, within the mode's principal plane. It is the mean over the samples, and 0 if no mode has five.
+    ///   Real data scores a little under 1, and modes that have shrunk to points or slivers score near 0.
     ///
-    /// On `stacked-mnist`, the last three count every sample, as the papers do.
+    /// On `stacked-mnist`, `modes`, `fair_modes` and `reverse_kl` count every sample, as the papers do, and there is no spread.
     pub struct ModesSpec: Metric("modes") {}
 }
 
@@ -40,6 +47,12 @@ describe![
         "How unevenly the samples of high quality are spread. It ignores all other samples."
     )
     .rank(30),
+    Score::new(
+        195,
+        "mode_spread",
+        "Spread within modes",
+        "How wide the modes are at their narrowest, beside the real ones."
+    ),
 ];
 
 impl Metric for ModesSpec {
@@ -71,7 +84,8 @@ impl Metric for ModesSpec {
             true => covered().map(|(hits, share)| hits / counted * (hits / counted / share).ln()).sum(),
             false => -shares.iter().copied().filter(|share| *share > 0.0).fold(1.0, f64::min).ln(),
         };
-        Ok(vec![
+        let spread = (!modes.counts_every_sample()).then(|| ("mode_spread", spread(evaluation, &**modes)));
+        let scores = [
             (
                 "mode_error",
                 (1.0 - good.iter().zip(&shares).map(|(good, share)| share.min(good / all)).sum::<f64>()).max(0.0),
@@ -80,6 +94,34 @@ impl Metric for ModesSpec {
             ("fair_modes", covered().filter(|(hits, share)| **hits >= FAIR * *share * all - 1e-9).count() as f64),
             ("high_quality", good.iter().sum::<f64>() / all),
             ("reverse_kl", f64::max(reverse_kl, 0.0)),
-        ])
+        ];
+        Ok(scores.into_iter().chain(spread).collect())
     }
+}
+
+fn spread(evaluation: &Evaluation, modes: &dyn Modes) -> f64 {
+    let [real, fake] = [evaluation.real, evaluation.fake].map(|set| {
+        let (nearest, distance) = modes.nearest(&set.samples);
+        let good = distance.le(1.0).nonzero().view([-1]);
+        let (sorted, order) = nearest.index_select(0, &good).sort(0, false);
+        let counts = numbers(&sorted.bincount(None::<Tensor>, modes.shares().len() as i64));
+        let samples = set.samples.index_select(0, &good.index_select(0, &order)).to_kind(Kind::Double);
+        samples.split_with_sizes(counts.iter().map(|&count| count as i64).collect::<Vec<_>>(), 0)
+    });
+    let pairs = real.iter().zip(&fake).filter(|(real, fake)| real.size()[0].min(fake.size()[0]) >= FEWEST);
+    let (mut sum, mut count) = (0.0, 0.0_f64);
+    for (real, fake) in pairs {
+        sum += fake.size()[0] as f64 * narrowest_ratio(real, fake);
+        count += fake.size()[0] as f64;
+    }
+    sum / count.max(1.0)
+}
+
+/// The root of the least eigenvalue of the fakes' covariance, in units that make the real one's the identity.
+fn narrowest_ratio(real: &Tensor, fake: &Tensor) -> f64 {
+    let plane = Plane::fit(real);
+    let [on_real, on_fake] = [real, fake].map(|samples| plane.project(samples).slice(1, 0, real.size()[1], 1));
+    let whitened = (&on_fake - on_fake.mean_dim(0, false, None))
+        / on_real.std_dim(0, true, false).clamp_min(f64::MIN_POSITIVE.sqrt());
+    number(whitened.svd(true, false).1.min()) / (fake.size()[0] as f64 - 1.0).sqrt()
 }

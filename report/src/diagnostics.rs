@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use ganzoo_glossary::Logged;
-use serde_json::Value;
+use ganzoo_records::convergence::Convergence;
+use serde_json::{Value, json};
 
 use crate::curves::{Clock, MAX_POINTS, Part, curve};
 use crate::folder::Run;
@@ -56,6 +57,20 @@ pub fn all(prefix: &str, runs: &[&Run], spec: &Value) -> Vec<Plot> {
     });
     let map = runs.first().and_then(|run| weight_map(run));
     plots.chain(map.map(|chart| Plot::new(&format!("{prefix}weight-map"), WEIGHT_MAP, chart))).collect()
+}
+
+/// A row for each family of quantities whose convergence the run measured.
+pub fn convergence(run: &Run) -> Vec<Value> {
+    let row = |it: &Convergence| {
+        json!({
+            "of": capitalised(&it.of),
+            "draws": format!("{} × {}", it.chains, it.draws),
+            "r_hat": format!("{:.2} ({:.2})", it.median_r_hat, it.worst_r_hat),
+            "effective_size": format!("{:.0} ({:.0})", it.median_effective_size, it.least_effective_size),
+            "reading": it.reading(),
+        })
+    };
+    run.summary.convergence.iter().map(row).collect()
 }
 
 /// The curves of each chart, with the loss first. `split` makes the two halves of a key a chart's and a curve's name.

@@ -56,6 +56,7 @@ pub fn write_run(folder: &Path) -> Result<()> {
         "by_steps": by_steps,
         "by_seconds": by_seconds,
         "diagnostics": diagnostics,
+        "convergence": diagnostics::convergence(&run),
         "spec": yaml,
     });
     output::save(folder, "report.html", output::render("run.html", context))

@@ -28,8 +28,9 @@
 # Scoring. Later rules are applied first, so this one also sees the network that those below choose.
 - when: {eval.features: dinov2}
   set: {eval: {every: 20%, samples: 1000, real_samples: 2000}}
+# With more real samples than generated ones, even real data would fall well short of full `coverage`.
 - when: {samples: vectors, known_modes: true}
-  set: {eval: {metrics: [modes, swd]}}
+  set: {eval: {metrics: [modes, swd], real_samples: 2500}}
 - when: {samples: vectors, known_modes: false}
   set: {eval: {metrics: [swd, mmd, copied], features: standardized, every: 20%, real_samples: 5000}}
 - when: {samples: images}

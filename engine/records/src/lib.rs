@@ -1,5 +1,6 @@
 //! What runs and comparisons write, and what follows from those records alone. It does not link libtorch.
 
+pub mod convergence;
 pub mod plan;
 pub mod scores;
 pub mod statistics;

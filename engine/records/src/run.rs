@@ -10,6 +10,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
 use crate::Flag;
+use crate::convergence::Convergence;
 
 /// How a run stands.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -78,6 +79,9 @@ pub struct Summary {
     /// Kept generator weights on their first two principal components, oldest first.
     #[serde(default)]
     pub weight_map: Vec<MapPoint>,
+    /// Whether the kept posterior samples agree, at the end of the run.
+    #[serde(default)]
+    pub convergence: Vec<Convergence>,
 }
 
 impl Summary {

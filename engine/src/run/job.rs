@@ -127,6 +127,7 @@ impl Job {
         }
         if summary.status == Status::Running {
             summary.weight_map = observer.observe_chains(folder, &trainer.gan)?;
+            summary.convergence = super::convergence::measure(&trainer.gan, &self.data);
             summary.status = Status::Ok;
         }
         self.publish(summary)
@@ -143,7 +144,7 @@ impl Job {
             ensure!(!self.needs_scores, "{reason}");
             note!("{reason}");
         }
-        (summary.protocol, summary.directions) = (observer.protocol(), observer.directions(&self.spec)?);
+        (summary.protocol, summary.directions) = (observer.protocol(), observer.directions(&self.spec));
         (summary.floor, summary.unscored) = (observer.floor()?, observer.unscored.clone());
         Ok(observer)
     }

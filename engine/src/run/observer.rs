@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use crate::evaluator::{self, Evaluator};
 use crate::spec::Spec;
-use crate::train::{Classifier, Ensemble, Gan, Trainer, labelled_rows};
+use crate::train::{Classifier, Ensemble, Gan, Trainer};
 use anyhow::Result;
-use ganzoo_core::data::{Dataset, Split};
-use ganzoo_core::eval::{ClassifierScore, Unavailable};
+use ganzoo_core::data::Dataset;
+use ganzoo_core::eval::Unavailable;
 use ganzoo_core::files;
 use ganzoo_core::plane::Plane;
 use ganzoo_core::random::stream;
@@ -17,18 +17,17 @@ use ganzoo_core::units::{Units, numbers};
 use ganzoo_records::Floor;
 use ganzoo_records::Line;
 use ganzoo_records::MapPoint;
-use ganzoo_records::scores::VALIDATION;
 
 use super::RunFolder;
 use super::folder::step_name;
 use super::health::{self, Health};
 use super::pictures::{self, Canvas};
+use super::test_sets::TestSets;
 
 const GRID_SIDE: i64 = 10;
 /// Large images get a smaller grid, of about this many pixels a side.
 const GRID_PIXELS: i64 = 640;
 const SCATTER_POINTS: i64 = 2500;
-const MOST_HIDDEN: i64 = 10_000;
 const MOST_CHAIN_PICTURES: i64 = 32;
 /// The most weights of each member that the map is drawn from.
 const MAP_WEIGHTS: i64 = 100_000;
@@ -41,8 +40,7 @@ pub struct Observer {
     /// For vectors.
     canvas: Option<Canvas>,
     grid_side: i64,
-    /// Labelled samples to test the classifier on, each with the prefix of its scores.
-    test_sets: Vec<(&'static str, Split)>,
+    test_sets: TestSets,
 }
 
 impl Observer {
@@ -60,18 +58,7 @@ impl Observer {
         };
         files::save(&folder.picture("real"), picture?)?;
 
-        let mut test_sets = Vec::new();
-        if let Some((seen, labels)) = labelled_rows(spec, data)?.zip(data.train.labels.as_ref()) {
-            test_sets.extend(data.held_out.clone().filter(|split| split.labels.is_some()).map(|split| ("", split)));
-            // The labels that `labels.count` hides are a validation set, so that no test label need guide a choice.
-            let hidden = labels.index_fill(0, &seen, -1).index_select(0, &order).ge(0);
-            let rows = order.masked_select(&hidden).slice(0, 0, MOST_HIDDEN, 1);
-            let split = Split {
-                samples: data.train.samples.index_select(0, &rows),
-                labels: Some(labels.index_select(0, &rows)),
-            };
-            test_sets.extend((split.count() > 0).then_some((VALIDATION, split)));
-        }
+        let test_sets = TestSets::new(spec, data, &order)?;
         let wanted = (!spec.eval.metrics.is_empty()).then(|| Evaluator::new(&spec.eval, data, device));
         let (evaluator, unscored) = match wanted.transpose() {
             Err(error) if error.is::<Unavailable>() => {
@@ -91,18 +78,17 @@ impl Observer {
 
     /// How the scores are measured.
     pub fn protocol(&self) -> Value {
-        self.evaluator.as_ref().map_or_else(|| json!({}), Evaluator::protocol)
+        let mut protocol = self.evaluator.as_ref().map_or_else(|| json!({}), Evaluator::protocol);
+        if let Some(fingerprint) = self.test_sets.unfamiliar_fingerprint() {
+            protocol["unfamiliar_fingerprint"] = fingerprint.into();
+        }
+        protocol
     }
 
     /// Whether each score is better `lower` or `higher`.
-    pub fn directions(&self, spec: &Spec) -> Result<BTreeMap<String, String>> {
-        let mut directions: BTreeMap<String, String> =
-            serde_json::from_value(json!(evaluator::directions(&spec.eval)))?;
-        for (prefix, _) in &self.test_sets {
-            let scores = inventory::iter::<ClassifierScore>();
-            directions.extend(scores.map(|score| (format!("{prefix}{}", score.name), score.direction.to_string())));
-        }
-        Ok(directions)
+    pub fn directions(&self, spec: &Spec) -> BTreeMap<String, String> {
+        let all = evaluator::directions(&spec.eval).into_iter().chain(self.test_sets.directions());
+        all.map(|(name, direction)| (name, direction.to_string())).collect()
     }
 
     /// Draws the run's samples, and gives `line` with their scores and the checks of both players.
@@ -114,10 +100,7 @@ impl Observer {
         let scores = self.evaluator.as_ref().map(|evaluator| evaluator.score_ensemble(&ensemble, gan.spec.seed));
         line.eval = scores.transpose()?.unwrap_or_default();
         if let Ok(classifier) = Classifier::of(gan) {
-            for (prefix, Split { samples, labels }) in &self.test_sets {
-                let marks = labels.iter().flat_map(|labels| classifier.predict(samples).scores(labels));
-                line.eval.extend(marks.map(|(name, value)| (format!("{prefix}{name}"), value)));
-            }
+            line.eval.extend(self.test_sets.scores(&classifier));
         }
 
         let samples = ensemble.sample(health::SAMPLES, gan.spec.seed).samples;

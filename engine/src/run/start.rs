@@ -56,7 +56,9 @@ pub fn check_continues(before: &Spec, after: &Spec) -> Result<()> {
     let free = ["init", "train.steps", "train.checkpoint_every", "train.log_every", "eval.every", "device"];
     let mut changed = before.differences(after);
     // The data may be described in any way that gives the same samples, since their fingerprint is compared.
-    let is_free = |key: &str| ["speed.", "data.", "eval.features.path"].iter().any(|start| key.starts_with(start));
+    let is_free = |key: &str| {
+        ["speed.", "data.", "eval.features.path", "eval.unfamiliar.path"].iter().any(|start| key.starts_with(start))
+    };
     changed.retain(|key| {
         !free.contains(&key.as_str()) && !is_free(key) && !after.shares.keys().any(|share| share.starts_with(key))
     });

@@ -12,7 +12,7 @@ use super::{RunFolder, check_continues};
 use crate::spec::{Draft, Spec};
 
 /// The blocks that name files.
-const WITH_PATHS: [&str; 2] = ["/data", "/eval/features"];
+const WITH_PATHS: [&str; 3] = ["/data", "/eval/features", "/eval/unfamiliar"];
 
 /// The spec that the run in `folder` goes on with once `change` has been made to it, and its data.
 pub fn resume(folder: &RunFolder, change: impl Fn(Draft) -> Result<Draft>) -> Result<(Spec, Dataset)> {

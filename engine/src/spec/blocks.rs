@@ -159,5 +159,7 @@ options! {
         metrics: Vec<Plugin<dyn tagged::Metric>> = Vec::new(),
         /// The feature network. Left out, it is one that suits the data, and a mixture's samples are their own features.
         features: Option<Plugin<dyn tagged::Features>> = None,
+        /// Other data of the same shape, which a critic with `labels` should be unsure of. It adds the score `unfamiliar_auroc`.
+        unfamiliar: Option<Plugin<dyn tagged::Data>> = None,
     }
 }

@@ -5,6 +5,7 @@ use serde_json::Value;
 
 use super::{Labels, Spec};
 use crate::evaluator;
+use crate::run::unfamiliar_samples;
 use crate::train::{CriticModel, GeneratorModel, class_count, labelled_rows};
 use ganzoo_core::data::Dataset;
 use ganzoo_core::nn::NormKind;
@@ -18,7 +19,7 @@ pub(super) fn find(tree: &Value, data: Option<&Dataset>) -> Vec<Conflict> {
     let objective: Option<Plugin<dyn tagged::Objective>> = read(&tree["objective"]);
     let faults = objective.iter().flat_map(|objective| objective.faults());
     let mut conflicts: Vec<Conflict> = faults.map(|(key, message)| (format!("objective.{key}"), message)).collect();
-    let checks = [coupled_scores, labels, regularizers, packing, sampling];
+    let checks = [coupled_scores, labels, regularizers, packing, sampling, unfamiliar];
     conflicts.extend(checks.into_iter().filter_map(|check| check(tree)).map(|(key, message)| (key.into(), message)));
     if let Some((spec, data)) = read::<Spec>(tree).zip(data) {
         conflicts.extend(with_data(&spec, data));
@@ -91,6 +92,11 @@ fn sampling(tree: &Value) -> Option<(&'static str, String)> {
     Some(("update", format!("`{name}` cannot be used with `{}`, since {reason}", sampler.name())))
 }
 
+fn unfamiliar(tree: &Value) -> Option<(&'static str, String)> {
+    (!tree["eval"]["unfamiliar"].is_null() && tree["labels"].is_null())
+        .then(|| ("eval.unfamiliar", "it tests the critic's classes, so it needs a `labels` block".into()))
+}
+
 fn with_data(spec: &Spec, data: &Dataset) -> Vec<Conflict> {
     let (shape, classes) = (data.shape(), class_count(spec, &data.classes));
     let labels = labelled_rows(spec, data).err();
@@ -98,6 +104,7 @@ fn with_data(spec: &Spec, data: &Dataset) -> Vec<Conflict> {
     let critic = CriticModel::new(spec, shape, classes).err();
     let eval = evaluator::check(&spec.eval, data).err();
     let mut errors = vec![("labels", labels), ("generator", generator), ("critic", critic), ("eval", eval)];
+    errors.push(("eval.unfamiliar", unfamiliar_samples(spec, data).err()));
     errors.extend(spec.augment.iter().map(|augmentation| ("augment", augmentation.check(shape).err())));
     errors.extend(spec.regularizers.iter().map(|regularizer| ("regularizers", regularizer.check(shape).err())));
     errors.into_iter().filter_map(|(key, error)| Some((key.into(), format!("{:#}", error?)))).collect()

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use anyhow::{Result, ensure};
 use tch::{Device, Kind, Tensor};
 
-use super::critic_model::LOGITS;
+use super::critic_model::Reading;
 use super::{CriticModel, Gan};
 use ganzoo_core::eval::ClassifierScore;
 use ganzoo_core::nn::{Mode, Network};
@@ -43,20 +43,27 @@ impl Classifier {
         Ok(Self { model: gan.critic_model.clone(), members, units: gan.data.units.clone() })
     }
 
-    /// Classifies samples that are in the data's units.
-    pub fn predict(&self, samples: &Tensor) -> Prediction {
-        let _guard = tch::no_grad_guard();
-        let entropy = |probabilities: &Tensor| probabilities.special_entr().sum_dim_intlist(-1, false, None);
+    /// Each critic's class probabilities, as `[critics, N, K]`, for samples that are in the data's units.
+    pub fn each(&self, samples: &Tensor) -> Tensor {
+        Tensor::cat(&self.passes(samples).collect::<Vec<_>>(), 1)
+    }
+
+    fn passes(&self, samples: &Tensor) -> impl Iterator<Item = Tensor> {
         let device = self.members.weights.device();
         let per_pass = if device.is_cuda() { (GPU_PASS / self.members.chains()).max(1) } else { CPU_PASS };
-        let (means, entropies): (Vec<_>, Vec<_>) = (samples.split(per_pass, 0).iter())
-            .map(|chunk| {
-                ganzoo_core::interrupt::poll();
-                let input = self.units.to_network(&chunk.to_device(device)).unsqueeze(0);
-                let logits = self.model.run(&self.members, Mode::EVALUATE, &input).remove(LOGITS);
-                let each = logits.softmax(-1, Kind::Double).to_device(Device::Cpu);
-                (each.mean_dim(0, false, None), entropy(&each).mean_dim(0, false, None))
-            })
+        samples.split(per_pass, 0).into_iter().map(move |chunk| {
+            ganzoo_core::interrupt::poll();
+            let input = self.units.to_network(&chunk.to_device(device)).unsqueeze(0);
+            let readings = tch::no_grad(|| self.model.run(&self.members, Mode::EVALUATE, &input));
+            readings[&Reading::Logits].softmax(-1, Kind::Double).to_device(Device::Cpu)
+        })
+    }
+
+    /// Classifies samples that are in the data's units.
+    pub fn predict(&self, samples: &Tensor) -> Prediction {
+        let entropy = |probabilities: &Tensor| probabilities.special_entr().sum_dim_intlist(-1, false, None);
+        let (means, entropies): (Vec<_>, Vec<_>) = (self.passes(samples))
+            .map(|each| (each.mean_dim(0, false, None), entropy(&each).mean_dim(0, false, None)))
             .unzip();
         let probabilities = Tensor::cat(&means, 0);
         let uncertainty = entropy(&probabilities);

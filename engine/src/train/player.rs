@@ -33,11 +33,29 @@ struct Average {
 struct Kept {
     when: Keeping,
     schedule: Schedule,
+    /// The length of the run.
+    steps: u64,
     /// `[capacity, chains, P]`.
     weights: Tensor,
     buffers: Tensor,
     /// How many have ever been kept.
     count: Tensor,
+}
+
+impl Kept {
+    /// Whether the weights after `step` are kept. Cycles share the ring, so that the last does not push out the others.
+    fn is_due(&self, step: u64) -> bool {
+        let Keeping { burn_in, every, .. } = self.when;
+        let has_room = |period: u64| {
+            let cycles = self.steps.div_ceil(period).saturating_sub(burn_in / period).max(1);
+            let still_to_come = step.next_multiple_of(period).min(self.steps).saturating_sub(step) / every;
+            still_to_come < (self.weights.size()[0] as u64 / cycles).max(1)
+        };
+        step > burn_in
+            && (step - burn_in).is_multiple_of(every)
+            && self.schedule.samples(step - 1)
+            && self.schedule.cycle().is_none_or(has_room)
+    }
 }
 
 /// The weights that stand for a player: its kept samples, or failing those its average, or its current weights.
@@ -84,6 +102,7 @@ impl Player {
             Kept {
                 when,
                 schedule: sampler.schedule().clone(),
+                steps: spec.train.steps,
                 weights: ring("kept.weights", weights),
                 buffers: ring("kept.buffers", buffers),
                 count: state.full("kept.count", &[], 0.0, Kind::Int64),
@@ -96,12 +115,7 @@ impl Player {
         if let Some(Average { weights, train }) = &mut self.average {
             let _ = weights.lerp_(&self.network.weights, 1.0 - train.decay_at(step));
         }
-        let due = |kept: &&mut Kept| {
-            step > kept.when.burn_in
-                && (step - kept.when.burn_in).is_multiple_of(kept.when.every)
-                && kept.schedule.samples(step - 1)
-        };
-        if let Some(kept) = self.kept.as_mut().filter(due) {
+        if let Some(kept) = self.kept.as_mut().filter(|kept| kept.is_due(step)) {
             // The slot is worked out on the device, since reading the count would stall it.
             let slot = kept.count.remainder(kept.weights.size()[0]).view([1]);
             let _ = kept.weights.index_copy_(0, &slot, &self.network.weights.unsqueeze(0));

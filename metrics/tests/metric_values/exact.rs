@@ -56,6 +56,20 @@ fn modes_follow_the_published_protocol() {
 }
 
 #[test]
+fn the_spread_within_modes_is_that_of_their_narrowest_direction() {
+    let centres = piles(&[(3000, 0.0), (3000, 10.0), (3000, 20.0)]);
+    let data = Dataset { modes: Some(Arc::new(Line)), ..Dataset::new(&centres + normal(1, 9000, 2) * 0.2) };
+    let spread = |shape: [[f64; 2]; 2]| {
+        let offsets = normal(0, 9000, 2).matmul(&Tensor::from_slice2(&shape)) * 0.2;
+        try_score("modes", &data, &(&centres + offsets)).unwrap()["mode_spread"]
+    };
+    assert_close("real modes", spread([[1.0, 0.0], [0.0, 1.0]]), 1.0, 0.04);
+    assert_close("half as wide", spread([[0.5, 0.0], [0.0, 0.5]]), 0.5, 0.03);
+    assert_close("a slanted sliver", spread([[0.6, 0.8], [-0.08, 0.06]]), 0.1, 0.01);
+    assert_close("points", spread([[0.0; 2]; 2]), 0.0, 1e-9);
+}
+
+#[test]
 fn sliced_wasserstein_is_exact_on_a_line_with_unequal_counts() {
     let column = |numbers: &[f64]| Tensor::from_slice(numbers).view([-1, 1]);
     // The quantiles differ by 1 for a third of the way, then by 2 and 4 for a sixth each, then by 3.

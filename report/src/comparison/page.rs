@@ -109,6 +109,7 @@ impl Page<'_> {
             "drops_modes": dropping > 0,
             "seeds": seeds,
             "diagnostics": self.keep(diagnostics::all(&format!("{}-", variant.folder), &diagnosed, row.entry.spec())),
+            "convergence": diagnostics::convergence(diagnosed[0]),
             "neighbours": self.gallery.picture(diagnosed[0], "neighbours"),
             "chains": self.gallery.chains(diagnosed[0]),
         })

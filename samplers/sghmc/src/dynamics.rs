@@ -5,6 +5,8 @@ use ganzoo_core::torch::{Formula, Number, RandomSource};
 
 /// The decay of the preconditioner's mean square.
 const MEMORY: f64 = 0.99;
+/// A shorter burn-in ends before that mean has settled.
+const SHORTEST_BURN_IN: u64 = 100;
 /// Bounds one move of the thermostat, since a chain that is still drifting can be hotter by many orders.
 const MOST_EXCESS: f64 = 10.0;
 
@@ -102,10 +104,11 @@ impl Dynamics {
         let variance = 2.0 * friction.injected * lr * temperature / data_count;
         let preconditioner = settings.damping.map(|damping| Preconditioner {
             square: setup.zeros("square"),
-            // The first update always adapts, so that a run with no burn-in has a preconditioner at all.
-            adaptation: setup.scheduled(move |now| match now.step < burn_in || now.update == 1 {
-                true => (1.0 - MEMORY) / (1.0 - MEMORY.powf(now.update as f64)),
-                false => 0.0,
+            adaptation: setup.scheduled(move |now| {
+                match now.step < burn_in || !now.sampling || burn_in < SHORTEST_BURN_IN {
+                    true => (1.0 - MEMORY) / (1.0 - MEMORY.powf(now.update as f64)),
+                    false => 0.0,
+                }
             }),
             damping,
         });

@@ -26,14 +26,16 @@ macro_rules! sampler {
                 /// Bounds the step, and so the noise, of a weight whose gradient has died away.
                 #[schemars(extend("exclusiveMinimum" = 0))]
                 damping: f64 = 1e-5,
-                /// The step after which V is frozen and samples are kept.
+                /// The step after which samples are kept. From then on V is frozen while noise is added, unless this is under
+                /// 100 steps, which are too few to measure it.
                 burn_in: Step = Step::percent(95),
                 /// Steps between two kept samples.
                 #[schemars(range(min = 1))]
-                keep_every: Step = Step::percent(1),
-                /// How many samples each chain keeps. The oldest makes way, and `chains.kept_mib` bounds them too.
+                keep_every: Step = Step::Share("0.5%".into()),
+                /// How many samples each chain keeps. The oldest makes way, and cycles share them evenly. `chains.kept_mib` bounds
+                /// them too.
                 #[schemars(range(min = 1, max = 10_000))]
-                keep: u64 = 5,
+                keep: u64 = 10,
                 /// How the step changes.
                 schedule: Schedule = Schedule::default(),
             }
@@ -71,7 +73,7 @@ sampler! {
     /// ```
     ///
     /// That is a Bayesian posterior when L is a negative log-likelihood, as with `standard`. With another objective it is
-    /// a generalised (Gibbs) posterior. With the preconditioner it samples exactly only after `burn_in`.
+    /// a generalised (Gibbs) posterior. With the preconditioner it samples exactly only once V is frozen.
     ///
     /// It logs `kinetic_temperature`, `(1 − α/2) · mean(v²N/h)`. That reads T in equilibrium, and more while drift or the
     /// noise of the batches heats the chain. Where an objective bounds the weights, the momentum is reflected.

@@ -85,14 +85,36 @@ fn sgld_is_sghmc_with_a_friction_of_one() {
 
 #[test]
 fn a_frozen_preconditioner_gives_each_weight_its_own_exact_step() {
-    let options = "type: sghmc, friction: 0.5, temperature: 1, precondition: true, damping: 1e-9, burn_in: 1";
+    let options = "type: sghmc, friction: 0.5, temperature: 1, precondition: true, damping: 1e-9, burn_in: 100";
     let mut chains = Chains::new(0.4, options);
     // The only gradient that it learns from makes √V 0.5 in one chain and 4 in the other.
-    chains.push(Tensor::from_slice(&[0.5f32, 4.0]).view([2, 1]).repeat([1, SHAPE[1]]));
+    for _ in 0..100 {
+        chains.push(Tensor::from_slice(&[0.5f32, 4.0]).view([2, 1]).repeat([1, SHAPE[1]]));
+        let _ = chains.weights.zero_();
+    }
     let [variance, temperature] = chains.settle(0.0);
     let exact = [exact_variance(0.5, 0.4 / 0.5), exact_variance(0.5, 0.4 / 4.0)];
     assert_within_2_percent(&variance, exact);
     assert_within_2_percent(&temperature, exact);
+}
+
+#[test]
+fn the_preconditioner_adapts_without_a_burn_in_and_while_a_cycle_explores() {
+    let cycles = "burn_in: 100, schedule: {type: cyclical, period: 10000, floor: 1}";
+    let [none, usual] = ["burn_in: 0, schedule: constant", "burn_in: 100, schedule: constant"];
+    for (options, adapts) in [(none, true), (cycles, true), (usual, false)] {
+        let block = format!("{{type: sgld, lr: 1, temperature: 0, damping: 1e-9, {options}}}");
+        let mut sampler = sampler(&block, [1, 1], 10);
+        let moves = (0..2000).map(|step| {
+            let mut weights = Tensor::zeros([1, 1], (Kind::Float, Device::Cpu));
+            let gradient = weights.full_like(if step < 100 { 0.01 } else { 1.0 });
+            sampler.prepare(step, step);
+            sampler.inner.step(&mut weights, gradient, &stream(0, "", Device::Cpu));
+            -numbers(&weights)[0]
+        });
+        let last = moves.collect::<Vec<_>>()[1999];
+        assert!((last / if adapts { 1.0 } else { 100.0 } - 1.0).abs() < 1e-2, "{last} with {options}");
+    }
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Agreement with PyTorch, and with answers that are known exactly.
 
+mod convergence;
 mod diffaugment;
 mod formulas;
 mod games;

@@ -6,6 +6,7 @@ mod fixtures;
 mod formulas;
 mod models;
 mod objectives;
+mod posterior;
 mod predicting;
 mod properties;
 mod recent_networks;
