@@ -11,6 +11,7 @@ plugin! {
     /// generator:  −mean f
     /// ```
     pub struct Hinge: Objective("hinge") {}
+    recommends "defaults.yaml"
 }
 
 impl ObjectiveSpec for Hinge {

@@ -10,6 +10,7 @@ plugin! {
     /// generator:  ½ mean (f − 1)²
     /// ```
     pub struct LeastSquares: Objective("least-squares") {}
+    recommends "defaults.yaml"
 }
 
 impl ObjectiveSpec for LeastSquares {

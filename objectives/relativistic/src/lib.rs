@@ -15,6 +15,7 @@ plugin! {
         /// Whether each score is set against the other side's mean: `softplus(mean f − r) + softplus(f − mean r)`.
         average: bool = false,
     }
+    recommends "defaults.yaml"
 }
 
 impl ObjectiveSpec for Relativistic {

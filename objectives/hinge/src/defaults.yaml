@@ -1,0 +1,1 @@
+# The rules below are written by tuning/search.py.
