@@ -45,7 +45,7 @@ pub mod prelude {
     pub use tch::Tensor;
 
     pub use crate::data::Shape;
-    pub use crate::game::{Game, Loss, Output, Part, Samples, Strength, Turn, Value, Variable};
+    pub use crate::game::{Game, Loss, Output, Part, Samples, Turn, Value, Variable};
     pub use crate::objective::{Estimate, Needs, Objective, ObjectiveSpec, Regularizer, RegularizerSpec, Setup};
     pub use crate::sampler::{Keeping, PosteriorSampler, SamplerSetup, SamplerSpec};
     pub use crate::schedule::{Ramp, Schedule, Step};

@@ -1,5 +1,5 @@
 # The critic that `ganzoo distance` trains. The generator is not used, and the data's block is never loaded.
-objective: {type: fisher, rho: 1e-2, feature_decay: 1e-6, head_decay: 1e-3}
+objective: {type: fisher, rho: 1e-2, gap_decay: 0}
 data: {type: npy, path: .}
 generator: {type: mlp, hidden: []}
 critic: {norm: none}

@@ -18,8 +18,8 @@ pub enum Part {
 pub enum Strength {
     /// The same throughout a run.
     Fixed(f64),
-    /// One that follows the clock, as [`Setup::ramped`](crate::objective::Setup::ramped) gives it.
-    Ramped(Value),
+    /// Computed in each update, for each critic. No gradient passes through it.
+    Varying(Value),
 }
 
 impl From<f64> for Strength {
@@ -28,12 +28,18 @@ impl From<f64> for Strength {
     }
 }
 
+impl From<Value> for Strength {
+    fn from(strength: Value) -> Self {
+        Self::Varying(strength.detach())
+    }
+}
+
 impl Strength {
-    /// `tensor`, multiplied by it.
-    pub fn times(&self, tensor: &Tensor) -> Tensor {
+    /// `[critics, P]` weights, multiplied by it.
+    pub fn times(&self, weights: &Tensor) -> Tensor {
         match self {
-            Self::Fixed(strength) => tensor * *strength,
-            Self::Ramped(strength) => tensor * strength.tensor().squeeze(),
+            Self::Fixed(strength) => weights * *strength,
+            Self::Varying(strength) => weights * strength.tensor().flatten(1, -1).mean_dim(1, true, None),
         }
     }
 }
@@ -73,7 +79,7 @@ impl Loss {
         self
     }
 
-    /// Adds `strength × weight` to the gradient of a part of the critic.
+    /// Adds `strength × weight` to the gradient of a part of the critic. The strength is a number or a [`Value`].
     pub fn decay(mut self, part: Part, strength: impl Into<Strength>) -> Self {
         self.decays.push((part, strength.into()));
         self

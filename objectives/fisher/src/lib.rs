@@ -23,9 +23,10 @@ plugin! {
         /// L2 decay on all of the critic but its last layer.
         #[schemars(range(min = 0))]
         feature_decay: f64 = 1e-6,
-        /// Moves `feature_decay` over the run. A strong decay keeps the critic smooth, so that it draws samples to distant modes.
-        /// If it stays strong once the samples are close, the critic fades to a constant.
-        decay_ramp: Option<Ramp> = None,
+        /// Further L2 decay on those weights, of this many times E. It keeps the critic smooth, so that it draws samples to distant
+        /// modes. A fixed decay as strong would flatten the critic to a constant once the samples are close.
+        #[schemars(range(min = 0))]
+        gap_decay: f64 = 0.0,
         /// L2 decay on the critic's last layer.
         #[schemars(range(min = 0))]
         head_decay: f64 = 1e-3,
@@ -41,17 +42,12 @@ describe![
 
 impl ObjectiveSpec for FisherSpec {
     fn build(&self, setup: &Setup) -> Box<dyn Objective> {
-        let feature_decay = match &self.decay_ramp {
-            Some(ramp) => Strength::Ramped(setup.ramped(self.feature_decay, ramp)),
-            None => Strength::Fixed(self.feature_decay),
-        };
-        Box::new(Fisher { spec: self.clone(), feature_decay, lambda: setup.variable("lambda", 0.0) })
+        Box::new(Fisher { spec: self.clone(), lambda: setup.variable("lambda", 0.0) })
     }
 }
 
 struct Fisher {
     spec: FisherSpec,
-    feature_decay: Strength,
     lambda: Variable,
 }
 
@@ -59,9 +55,14 @@ impl Objective for Fisher {
     fn critic_loss(&self, game: &Game) -> Loss {
         let Estimate { gap, scale: omega } = moments(game);
         let (excess, lambda, rho) = (&omega - 1.0, self.lambda.get(), self.spec.rho);
+        let smoothing = match self.spec.gap_decay {
+            0.0 => Loss::default(),
+            strength => Loss::default().decay(Part::Features, gap.relu() * strength),
+        };
         Loss::new(-&gap)
+            .and(smoothing)
             .plus("constraint", (&lambda + &excess * (rho / 2.0)) * &excess)
-            .decay(Part::Features, self.feature_decay.clone())
+            .decay(Part::Features, self.spec.feature_decay)
             .decay(Part::Head, self.spec.head_decay)
             .then_set(&self.lambda, &lambda + excess * rho)
             .log("ipm", &gap / omega.sqrt())
