@@ -9,7 +9,7 @@
     train: {steps: 6000}
 - when: {samples: vectors, narrow: true}
   set:
-    generator: {latent: 4, hidden: [32, 32, 32, 32]}
+    generator: {latent: 4, hidden: [32, 32, 32, 32], gain: 2.4}
     critic: {hidden: [64, 64, 64]}
 
 - when: {samples: images}
