@@ -190,13 +190,20 @@ class Game:
             loss = loss + self.labels["critic_weight"] * self.cross_entropy(critic, *labelled)
         return loss, memory
 
+    def positive_gap(self, critic):
+        f = torch.stack([self.score(critic, *fake)[0] for fake in self.fakes])
+        return relu(self.score(critic, self.real, self.real_classes)[0].mean() - f.mean()).detach()
+
     def update_critics(self):
         losses, memories = zip(*(self.one_critic(*pair) for pair in enumerate(self.critics)), strict=True)
         objective = self.spec["objective"]
 
-        def decay(name):
-            return objective.get("head_decay" if name.startswith(("score.", "classes.")) else "feature_decay", 0)
+        def decay(critic, name):
+            if name.startswith(("score.", "classes.")):
+                return objective.get("head_decay", 0)
+            return objective.get("feature_decay", 0) + objective.get("gap_decay", 0) * gaps.get(critic, 0)
 
+        gaps = {critic: self.positive_gap(critic) for critic in self.critics if objective.get("gap_decay")}
         results = self.descend(self.critics, losses, decay)
         if objective["type"] == "wgan-clip":
             results["critic/weights"] = results["critic/weights"].clamp(-objective["clip"], objective["clip"])
@@ -224,7 +231,7 @@ class Game:
             penalties, means = zip(*(self.path_length(term, chain) for chain in range(len(losses))), strict=True)
             losses = [loss + penalty for loss, penalty in zip(losses, penalties, strict=True)]
             memory["regularizer.path-length.mean"] = torch.stack(means)
-        return self.descend(self.generators, losses, lambda _: 0) | memory
+        return self.descend(self.generators, losses, lambda *_: 0) | memory
 
     def outputs(self):
         """The fakes, and each critic's score of each real sample."""
@@ -235,7 +242,7 @@ class Game:
         def flat_gradient(net, loss):
             parts = torch.autograd.grad(loss, list(net.weights.values()), retain_graph=True, materialize_grads=True)
             named = zip(net.weights.items(), parts, strict=True)
-            return torch.cat([(part + decay(name) * weight).flatten() for (name, weight), part in named])
+            return torch.cat([(part + decay(net, name) * weight).flatten() for (name, weight), part in named])
 
         gradient = torch.stack([flat_gradient(*pair) for pair in zip(nets, losses, strict=True)])
         weights = torch.stack([torch.cat([part.flatten() for part in net.weights.values()]) for net in nets])

@@ -9,7 +9,7 @@ const OBJECTIVES: [(&str, bool); 9] = [
     ("{type: standard, loss: minimax}", true),
     ("{type: wgan-clip, clip: 0.2}", true),
     ("{type: wgan-gp, lambda: 10}", false),
-    ("{type: fisher, rho: 0.4, feature_decay: 0.02, head_decay: 0.1}", true),
+    ("{type: fisher, rho: 0.4, feature_decay: 0.02, gap_decay: 3, head_decay: 0.1}", true),
     ("hinge", true),
     ("least-squares", true),
     ("relativistic", true),

@@ -1,5 +1,6 @@
 //! Specs, training, resuming, and the commands that use a run.
 
+mod default_quality;
 mod distance;
 mod engine;
 mod fixtures;
