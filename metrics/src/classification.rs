@@ -1,6 +1,6 @@
 //! The scores of a critic that classifies.
 
-use ganzoo_core::eval::ClassifierScore;
+use ganzoo_core::eval::{ClassifierScore, UnfamiliarScore, chance_above};
 
 use crate::prelude::*;
 
@@ -24,6 +24,13 @@ describe![
     )
     .role(Role::HeldOutLabels),
     Score::new(
+        35,
+        "unfamiliar_auroc",
+        "Unfamiliar AUROC",
+        "The chance that the critic is less sure of an unfamiliar input than of a held-out one."
+    )
+    .role(Role::HeldOutLabels),
+    Score::new(
         40,
         "validation_error",
         "Validation error",
@@ -41,12 +48,19 @@ describe![
         "Validation calibration error",
         "The calibration error on those unseen labels."
     ),
+    Score::new(
+        65,
+        "validation_unfamiliar_auroc",
+        "Validation unfamiliar AUROC",
+        "The unfamiliar AUROC, on other samples of both kinds."
+    ),
 ];
 
 describe![
     ClassifierScore { name: "error", direction: Lower, measure: error },
     ClassifierScore { name: "log_likelihood", direction: Higher, measure: log_likelihood },
     ClassifierScore { name: "calibration_error", direction: Lower, measure: calibration_error },
+    UnfamiliarScore { name: "unfamiliar_auroc", direction: Higher, measure: chance_above },
 ];
 
 fn error(probabilities: &Tensor, labels: &Tensor) -> f64 {

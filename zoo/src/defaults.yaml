@@ -9,8 +9,11 @@
     train: {steps: 6000}
 - when: {samples: vectors, narrow: true}
   set:
-    generator: {latent: 4, hidden: [32, 32, 32, 32], gain: 2.4}
+    generator: {latent: 4, hidden: [32, 32, 32, 32]}
     critic: {hidden: [64, 64, 64]}
+# With a lower gain, so deep a generator starts as a point, and a short run may never spread it.
+- when: {samples: vectors, narrow: true, written.generator.hidden: false}
+  set: {generator: {gain: 2.4}}
 
 - when: {samples: images}
   set:
@@ -28,9 +31,11 @@
 # Scoring. Later rules are applied first, so this one also sees the network that those below choose.
 - when: {eval.features: dinov2}
   set: {eval: {every: 20%, samples: 1000, real_samples: 2000}}
-# With more real samples than generated ones, even real data would fall well short of full `coverage`.
 - when: {samples: vectors, known_modes: true}
-  set: {eval: {metrics: [modes, swd], real_samples: 2500}}
+  set: {eval: {metrics: [modes, swd]}}
+# With more real samples than generated ones, even real data would fall well short of full `coverage`.
+- when: {samples: vectors, known_modes: true, written.eval.samples: false}
+  set: {eval: {real_samples: 2500}}
 - when: {samples: vectors, known_modes: false}
   set: {eval: {metrics: [swd, mmd, copied], features: standardized, every: 20%, real_samples: 5000}}
 - when: {samples: images}

@@ -91,3 +91,23 @@ pub struct ClassifierScore {
 }
 
 inventory::collect!(ClassifierScore);
+
+/// A score of how unsure a critic is of other data. Runs with `eval.unfamiliar` get each one that is described.
+pub struct UnfamiliarScore {
+    /// Its key in records.
+    pub name: &'static str,
+    /// Which way it is better.
+    pub direction: Direction,
+    /// From the critic's uncertainty at each unfamiliar sample, and at each familiar one.
+    pub measure: fn(&[f64], &[f64]) -> f64,
+}
+
+inventory::collect!(UnfamiliarScore);
+
+/// The chance that one of `a` is above one of `b`, with a tie as half.
+pub fn chance_above(a: &[f64], b: &[f64]) -> f64 {
+    let mut b = b.to_vec();
+    b.sort_by(f64::total_cmp);
+    let doubled_wins = |score: &f64| b.partition_point(|it| it < score) + b.partition_point(|it| it <= score);
+    a.iter().map(doubled_wins).sum::<usize>() as f64 / (2 * a.len() * b.len()) as f64
+}

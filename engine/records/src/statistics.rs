@@ -16,14 +16,6 @@ pub fn margin(values: &[f64]) -> Option<f64> {
     (values.len() >= 2).then(|| Uncertainty::of_mean(values, 0.0).margin(ALPHA))
 }
 
-/// The chance that one of `a` is above one of `b`, with a tie as half.
-pub fn chance_above(a: &[f64], b: &[f64]) -> f64 {
-    let mut b = b.to_vec();
-    b.sort_by(f64::total_cmp);
-    let doubled_wins = |score: &f64| b.partition_point(|it| it < score) + b.partition_point(|it| it <= score);
-    a.iter().map(doubled_wins).sum::<usize>() as f64 / (2 * a.len() * b.len()) as f64
-}
-
 /// How far an estimate may be off: its squared standard error, and the degrees of freedom of that.
 #[derive(Clone, Copy)]
 pub struct Uncertainty {

@@ -4,13 +4,10 @@ use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, ensure};
 use ganzoo_core::data::{Dataset, Split, fingerprint};
-use ganzoo_core::describe;
-use ganzoo_core::eval::{ClassifierScore, Direction};
-use ganzoo_core::glossary::{Role, Score};
+use ganzoo_core::eval::{ClassifierScore, Direction, UnfamiliarScore};
 use ganzoo_core::random::stream;
 use ganzoo_core::units::numbers;
 use ganzoo_records::scores::VALIDATION;
-use ganzoo_records::statistics::chance_above;
 use tch::{Device, Tensor};
 
 use crate::spec::Spec;
@@ -18,23 +15,6 @@ use crate::train::{Classifier, labelled_rows};
 
 const MOST_HIDDEN: i64 = 10_000;
 const MOST_UNFAMILIAR: i64 = 2500;
-const AUROC: &str = "unfamiliar_auroc";
-
-describe![
-    Score::new(
-        35,
-        AUROC,
-        "Unfamiliar AUROC",
-        "The chance that the critic is less sure of an unfamiliar input than of a held-out one."
-    )
-    .role(Role::HeldOutLabels),
-    Score::new(
-        65,
-        "validation_unfamiliar_auroc",
-        "Validation unfamiliar AUROC",
-        "The same, on other samples of both kinds."
-    ),
-];
 
 struct TestSet {
     /// What its scores' names start with.
@@ -80,7 +60,8 @@ impl TestSets {
     pub fn directions(&self) -> impl Iterator<Item = (String, Direction)> {
         self.0.iter().flat_map(|set| {
             let of_labels = inventory::iter::<ClassifierScore>().map(|score| (score.name, score.direction));
-            let all = of_labels.chain(set.unfamiliar.as_ref().map(|_| (AUROC, Direction::Higher)));
+            let of_doubt = inventory::iter::<UnfamiliarScore>().filter(|_| set.unfamiliar.is_some());
+            let all = of_labels.chain(of_doubt.map(|score| (score.name, score.direction)));
             all.map(|(name, direction)| (format!("{}{name}", set.prefix), direction))
         })
     }
@@ -91,7 +72,7 @@ impl TestSets {
             let mut scores = familiar.labels.as_ref().map(|labels| prediction.scores(labels)).unwrap_or_default();
             if let Some(samples) = unfamiliar {
                 let [doubted, known] = [&classifier.predict(samples), &prediction].map(|it| numbers(&it.uncertainty));
-                scores.insert(AUROC, chance_above(&doubted, &known));
+                scores.extend(inventory::iter::<UnfamiliarScore>().map(|it| (it.name, (it.measure)(&doubted, &known))));
             }
             Vec::from_iter(scores.into_iter().map(|(name, value)| (format!("{prefix}{name}"), value)))
         };

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use ganzoo_core::eval::chance_above;
 use ganzoo_core::game::{Game, Samples, Turn};
 use ganzoo_core::nn::Mode;
 use ganzoo_core::objective::Estimate;
 use ganzoo_core::units::numbers;
-use ganzoo_records::statistics::chance_above;
 use tch::Tensor;
 
 use super::{Inputs, Trainer};

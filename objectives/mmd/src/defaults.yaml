@@ -11,4 +11,4 @@
   set: {chains: {generator: 2}}
 # The linear kernel makes the gradient large, and plain descent takes it as it comes.
 - when: {samples: vectors, sampler: sgd, objective.repulsive: false}
-  set: {sampler: {lr: 1e-2}, critic_sampler: {lr: 5e-4}}
+  set: {sampler: {lr: 3e-3}, critic_sampler: {lr: 5e-4}}

@@ -22,7 +22,7 @@ fn the_pages_of_a_mixture_can_be_worked_in() {
     let sandbox = Sandbox::with_spec(&tiny(
         "  seeds: 2
   variants:
-    </script><b>x</b>: {objective: fisher}
+    </script><b>x</b>: {objective: hinge}
     plain: {objective: standard}
     bayesian: {objective: standard, sampler: {type: sghmc, temperature: 0.25}, chains: {generator: 2}}",
     ));

@@ -150,6 +150,7 @@ fn a_path_of_latents_through_a_posterior_is_smooth() {
         assert_eq!(outcome.stderr.contains("form a path"), is_path);
         let frames = ganzoo_data::open(&sandbox.path("a.npy"), None).unwrap().train.samples;
         let steps = (frames.slice(0, 1, None, 1) - frames.slice(0, 0, -1, 1)).abs().amax(1, false);
-        assert_eq!(steps.max().double_value(&[]) < 0.1, is_path, "{steps:?}");
+        let extent = (frames.amax(0, false) - frames.amin(0, false)).max();
+        assert_eq!((steps.max() / extent).double_value(&[]) < 0.4, is_path, "{steps:?}");
     }
 }
