@@ -1,7 +1,7 @@
 # Three clusters far apart: one generator, an ensemble of ten, and ten chains of the posterior.
 data: clusters
 objective: standard
-train: {steps: 2000}
+eval: {every: 20%, metrics: [modes, precision, coverage]}
 compare:
   seeds: 3
   variants:

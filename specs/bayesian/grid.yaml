@@ -1,6 +1,7 @@
 # Bayesian GAN on 25 Gaussians, beside an Adam ensemble of the same size.
 data: grid
 objective: standard
+generator: {hidden: [32, 32, 32]}
 critic: {hidden: [96, 96, 96]}
 chains: {generator: 10}
 sampler: {schedule: {start: 30%, end: 90%, floor: 0.005}}

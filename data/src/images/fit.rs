@@ -175,7 +175,7 @@ impl Target {
             false => self.resize::<U8>(pixels, size, resizer)?,
         };
         Ok(match (colour, self.channels) {
-            (true, 1) => pixels.chunks_exact(3).map(luma).collect(),
+            (true, 1) => pixels.as_chunks::<3>().0.iter().map(|pixel| luma(pixel)).collect(),
             (false, 3) => pixels.iter().flat_map(|&grey| [grey; 3]).collect(),
             _ => pixels,
         })

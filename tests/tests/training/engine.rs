@@ -83,7 +83,9 @@ fn the_fit_of_a_linear_critic_is_known() {
     let column = |first: f64| Tensor::from_slice(&[first, first]).view([2, 1]);
     let mut data = Dataset::new(column(1.0));
     data.held_out = Some(Split { samples: column(-1.0), labels: None });
-    let spec = draft(&tiny_spec("data: ring"), &["objective=fisher", "critic.hidden=[]"]).resolve(&data).unwrap();
+    let spec = draft(&tiny_spec("data: ring"), &["objective={type: fisher, rho: 0.01}", "critic.hidden=[]"])
+        .resolve(&data)
+        .unwrap();
     let mut info = data.info().unwrap();
     info.units = ganzoo_core::units::Units::Columns { centre: vec![0.0], spread: vec![1.0] };
     let mut run = Trainer::new(Gan::new(spec, info, Device::Cpu).unwrap(), &data).unwrap();
