@@ -47,17 +47,12 @@ describe![
         "How unevenly the samples of high quality are spread. It ignores all other samples."
     )
     .rank(30),
-    Score::new(
-        195,
-        "mode_spread",
-        "Spread within modes",
-        "How wide the modes are at their narrowest, beside the real ones."
-    ),
+    Score::new(195, "mode_spread", "Mode spread", "How wide the modes are at their narrowest, beside the real ones."),
 ];
 
 impl Metric for ModesSpec {
     fn ranks(&self) -> Vec<(&'static str, Direction)> {
-        let higher = ["modes", "fair_modes", "high_quality"].map(|name| (name, Higher));
+        let higher = ["modes", "fair_modes", "high_quality", "mode_spread"].map(|name| (name, Higher));
         higher.into_iter().chain([("mode_error", Lower), ("reverse_kl", Lower)]).collect()
     }
 
