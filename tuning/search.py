@@ -42,7 +42,7 @@ def search(trials: Trials, kind: Kind, pair: dict[str, str]) -> tuple[Setting, d
         return None
     losses = {best: trials.loss(kind, pair, best)}
     for _ in range(ROUNDS):
-        losses |= {setting: trials.loss(kind, pair, setting) for setting in neighbours(best)}
+        losses |= {setting: trials.loss(kind, pair, setting) for setting in neighbours(best) if setting not in losses}
         challenger = min(losses, key=losses.__getitem__)
         if losses[challenger] < CLEARLY_BETTER * losses[best]:
             best = challenger

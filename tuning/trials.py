@@ -7,6 +7,7 @@ import os
 import subprocess
 import tempfile
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from statistics import geometric_mean
 
@@ -35,6 +36,8 @@ class Trials:
     def __init__(self, binary: Path, folder: Path) -> None:
         self.binary, self.folder = binary, folder
         folder.mkdir(parents=True, exist_ok=True)
+        # Every setting of a pair starts from the same resolved spec.
+        self.check = cache(lambda spec: self.run("check", spec))
 
     def default(self, task: Task, pair: Spec) -> Setting | None:
         spec = self.resolved(task.spec | pair)
@@ -82,7 +85,7 @@ class Trials:
         return float(json.loads(record.read_text())["scores"].get(task.score, math.inf))
 
     def resolved(self, spec: Spec) -> Spec | None:
-        checked = self.run("check", json.dumps(spec))
+        checked = self.check(json.dumps(spec))
         return None if checked.returncode else dict(yaml.safe_load(checked.stdout))
 
     def run(self, command: str, spec: str, *arguments: str) -> subprocess.CompletedProcess[str]:
