@@ -135,7 +135,8 @@ fn a_sampled_table_has_its_classes_and_its_digits_and_is_read_back() {
 #[test]
 fn a_path_of_latents_through_a_posterior_is_smooth() {
     let sandbox = Sandbox::with_spec(
-        "data: ring\nsampler: sghmc\nlabels: {conditional: true}\ntrain: {steps: 40}\neval: {metrics: []}",
+        "data: ring\ngenerator: {hidden: [32, 32, 32]}\nsampler: sghmc\nlabels: {conditional: true}\n\
+         train: {steps: 40}\neval: {metrics: []}",
     );
     sandbox.run("train spec.yaml --out run").ok();
     let random = ganzoo_core::random::stream(0, "path", ganzoo_core::tch::Device::Cpu);
@@ -150,7 +151,6 @@ fn a_path_of_latents_through_a_posterior_is_smooth() {
         assert_eq!(outcome.stderr.contains("form a path"), is_path);
         let frames = ganzoo_data::open(&sandbox.path("a.npy"), None).unwrap().train.samples;
         let steps = (frames.slice(0, 1, None, 1) - frames.slice(0, 0, -1, 1)).abs().amax(1, false);
-        let extent = (frames.amax(0, false) - frames.amin(0, false)).max();
-        assert_eq!((steps.max() / extent).double_value(&[]) < 0.4, is_path, "{steps:?}");
+        assert_eq!(steps.max().double_value(&[]) < 0.1, is_path, "{steps:?}");
     }
 }
